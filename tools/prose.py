@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from operator import truediv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,23 +29,54 @@ COUNTED = (
     r" (?:(?:of|in|times in) \d|million|billion|(?:\w+ )?(?:actions|bets|cards|cells|chips|epochs"
     r"|episodes|games|hands|moves|runs|seeds|spins|states|steps|times|totals|turns|visits|ways)\b)"
 )
+COUNTS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+WHOLES = {word: n for n, word in enumerate(COUNTS.split(), 1)}
+WHOLES |= {"thirty": 30, "forty": 40, "fifty": 50, "hundred": 100, "thousand": 1000}
+PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8}
+PARTS |= {"ninth": 9, "tenth": 10, "twentieth": 20, "hundredth": 100, "thousandth": 1000}
+WHOLE = rf"(?:a )?(?:{'|'.join(WHOLES)})(?: hundred| thousand)?\b"
+# A quantity in words: "three times in five", "six times", "two thirds", "half as".
+WORDED = (
+    rf"\b(?i:(?:once|{WHOLE})(?: \w+)? in (?:{WHOLE}|\d+\b(?![.,]\d))|{WHOLE} times|twice"
+    rf"|(?:a|{WHOLE}) (?:{'|'.join(PARTS)})s?|hal(?:f|ves)(?= (?:as?|of|the)\b))\b"
+)
+ROUGHLY = (
+    r"(?i:(?<=about )|(?<=nearly )|(?<=almost ))"
+    rf"(?:{WHOLE}|[-+]?(?:1?\d|2[01])(?![\d%/]|[.,]\d))(?! minutes| /)"
+)
 ROW = r"((?s:.*?))\| (\d\d)[\d, ]*\|([^|\n]*)\|([^|\n]*)\|\n"  # of docs/sources.md
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A number as it is written, such as `-0.43%`, `1,000` or `8/13`."""
+    """A number as it is written, such as `-0.43%`, `1,000`, `8/13` or `one time in four`."""
 
     text: str
 
+    def _ratio(self) -> tuple[int, int]:
+        """What words say: (3, 5) for "three times in five", and (2, 1) for "twice"."""
+        text = self.text.lower().replace("halves", "half")
+        top, _, bottom = (side.split() for side in text.partition(" in "))
+        known = WHOLES | {"twice": 2} | {word: int(word) for word in bottom if word.isdigit()}
+        above, below = (math.prod(known.get(word, 1) for word in side) for side in (top, bottom))
+        return above, below if bottom else PARTS.get(top[-1].removesuffix("s"), 1)
+
     @property
     def value(self) -> float:
+        if self.text[0].isalpha():
+            return truediv(*self._ratio())
         top, _, bottom = self.text.replace(",", "").rstrip("%").partition("/")
         return float(top) / (float(bottom or 1) or 1) / (100 if "%" in self.text else 1)
 
     @property
     def unit(self) -> float:
-        """What its last digit is worth. A fraction is exact."""
+        """What its last digit is worth. 8/13 is exact, and "a third" is a step from "a quarter"."""
+        if self.text[0].isalpha():
+            above, below = self._ratio()
+            return 1 if below == 1 else min(above / below - above / (below + 1), 0.1)
         decimals = len(self.text.rstrip("%").partition(".")[2]) + 2 * ("%" in self.text)
         return 1e-9 if "/" in self.text else 10.0**-decimals
 
@@ -64,13 +96,17 @@ class Section:
     ours: int = 0  # and where ours do
 
     def figures(self) -> Iterator[re.Match[str]]:
-        for found in re.finditer(f"{NAME}|(?P<number>{NUMBER})", self.text):
+        pattern = f"{NAME}|(?P<loose>{WORDED}|{ROUGHLY})|(?P<number>{NUMBER})"
+        for found in re.finditer(pattern, self.text):
             small = re.fullmatch(r"[-+]?(1?\d|2[01])", found[0]) and found.start() < self.theirs
-            if found["number"] and (not small or re.match(COUNTED, self.text[found.end() :])):
+            counts = not small or re.match(COUNTED, self.text[found.end() :])
+            if found["loose"] or (found["number"] and counts):
                 yield found
 
     def shows(self, found: re.Match[str]) -> bool:
         """Whether the cells have this figure, and none that a slip in its last digit would give."""
+        if found["loose"]:  # most cells have some number that is "about 4"
+            return False
         figure = Figure(found[0])
         size = float if figure.text[0] in "+-" else abs  # "loses 0.043" is said of -0.043
         values = [size(other.value) for other in self.code]
@@ -115,7 +151,8 @@ def _output_text(cell: dict) -> str:
 @cache
 def _pattern(phrase: str) -> re.Pattern[str]:
     words = map(re.escape, plain(phrase).strip().split("{}"))
-    return re.compile(r"(?<![\d.,+-])" + f"({NUMBER})".join(words) + r"(?![\d%]|[.,/]\d)")
+    figure = rf"({NUMBER}|{WORDED}|\b(?i:{WHOLE}))"
+    return re.compile(r"(?<![\d.,+-])" + figure.join(words) + r"(?![\d%]|[.,/]\d)")
 
 
 class Prose:
@@ -125,10 +162,11 @@ class Prose:
         (notebook,) = (root / "notebooks").glob(f"{lesson}_*.ipynb")
         self.claims = f"tests/lessons/test_{lesson}_claims.py"
         self.sections = [Section(notebook.name)]
-        self.output = ""
+        self.code = self.output = ""
         for cell in json.loads(notebook.read_text(encoding="utf-8"))["cells"]:
             source = "".join(cell["source"])
             if cell["cell_type"] == "code":
+                self.code += source + "\n\n"
                 self.output += _output_text(cell) + " "
                 self.sections[-1].output += _numbers(_output_text(cell))
                 self.sections[-1].code += _numbers(re.sub(r"#.*|(?<=\d)_", "", source))
@@ -183,6 +221,11 @@ class Prose:
         found = _pattern(phrase).search(self.output)
         assert found, f"No cell prints {phrase!r}. Reword that phrase in {self.claims}."
         return [Figure(text).value for text in found.groups()]
+
+    def lines(self, *names: str) -> int:
+        """How many lines the lesson's cells take to define these functions."""
+        found = re.findall(rf"(?m)^def (?:{'|'.join(names)})\(.*\n(?:\n* .*\n)+", self.code)
+        return "".join(found).count("\n")
 
     def faults(self) -> list[str]:
         faults = []

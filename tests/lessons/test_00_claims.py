@@ -6,7 +6,12 @@ import pytest
 import blackjack_edu as bj
 from blackjack_edu.lessons.start_here.figures import overtaking
 
-SETTINGS = ["13 Long games", "stay ahead of it for 10,000 hands"]
+SETTINGS = [
+    "13 Long games",
+    "stay ahead of it for 10,000 hands",
+    "Play about ten hands",
+    "line of the grid is a tenth",
+]
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +30,7 @@ def test_hitting_16_against_a_king_is_right_by_too_little_to_feel(says):
     says("standing loses {} of your bet and hitting loses {}", -stand, -hit)
     spread = np.sqrt(1 - stand**2)  # standing on 16 wins or loses one bet
     assert (spread / (hit - stand)) ** 2 > 10_000
+    says("play this hand {} and not feel", 10_000)
 
 
 def test_it_stops_hitting_20_long_before_the_staircase_settles(runs):

@@ -24,6 +24,8 @@ def test_the_totals_of_the_predicted_hands(says):
 def test_sixteen_against_a_king_probably_loses_either_way(says):
     says("each rank with probability {}", rank_chances(bj.Hand("10 6"))[4])
     says("a probability of {}, or {}", bust_chance("10 6"), bust_chance("10 6"))
+    values = [bj.Hand([rank]).total for rank in range(2, 14)]
+    says("{} are worth 10, so a ten is {} as likely", values.count(10) / 13, values.count(10))
     assert bj.solve().q[16, 10, 0].max() < -0.5
 
 

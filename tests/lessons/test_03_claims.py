@@ -13,7 +13,12 @@ from blackjack_edu.lessons.exact_answer import checks as lesson_03
 
 BEST = bj.solve()
 GAPS = abs(BEST.q[:, :, :2, bj.HIT] - BEST.q[:, :, :2, bj.STAND])
-SETTINGS = ["about 60 minutes, 10 more for the case study, and 75", "3:2, which is 1.5 bets"]
+SETTINGS = [
+    "about 60 minutes, 10 more for the case study, and 75",
+    "3:2, which is 1.5 bets",
+    "is worked out twice",
+    "no hand can occur twice",
+]
 CREDITED = ["as about −0.27726", "−0.27726, simulated"]
 
 
@@ -33,7 +38,7 @@ def test_the_six_busts_most_but_only_42_times_in_100(says):
     says("{} × (+1) + {} × (−1) = {}", busts[10], 1 - busts[10], BEST.q[16, 10, 0, bj.STAND])
 
 
-def test_the_steps_worked_by_hand(says):
+def test_the_steps_worked_by_hand(says, prose):
     q = BEST.q[:, 10, 0].round(3)
     assert q[16:, bj.STAND].tolist() == [-0.576, -0.464, -0.242, -0.019, 0.435, 0.889]
     assert q[[16, 20, 21], bj.HIT].tolist() == [-0.569, -0.855, -1]
@@ -44,11 +49,14 @@ def test_the_steps_worked_by_hand(says):
     says("{13} − {} = {}", busts, hit)
     says("busts you {} times in 13", 13 * busts)
     says("there are {} other states", np.isfinite(GAPS).sum() - 1)
+    solver = prose.lines("dealer_ends_on", "dealer", "stand", "hit", "value")
+    says("in about {} lines of Python", round(solver + 4, -1))  # 2 constants, 2 @cache
 
 
-def test_sixteen_against_ten_would_take_hundreds_of_thousands_of_hands():
+def test_sixteen_against_ten_would_take_hundreds_of_thousands_of_hands(says):
     variance = (1 - BEST.q[16, 10, 0] ** 2).sum()  # ties aside
     assert GAPS[16, 10, 0] < 0.01
+    says("gains you less than {} of a bet", 0.01)
     assert 2e5 < 2 * 1.96**2 * variance / GAPS[16, 10, 0] ** 2 < 1e6
 
 
@@ -82,8 +90,8 @@ def test_one_slip_costs_over_six_times_as_much_as_ignoring_soft_hands(says):
     ignores_soft = bj.evaluate(lambda total, upcard, soft: BEST.policy(total, upcard, False))
     slip, gap = regret_of_flipping(20, 10, False), GAPS[20, 10, 0]
     assert max(GAPS[m.total, m.upcard, 1] for m in ignores_soft.mistakes) < gap / 2
-    assert slip > 6 * ignores_soft.regret
-    assert round(gap / slip) == 20
+    says("with more than {} the regret", slip // ignores_soft.regret)
+    says("in about {}, and hitting", slip / gap)
     says("hitting it costs {} bets", gap)
     assert sum(m.cost for m in ignores_soft.mistakes) == pytest.approx(ignores_soft.regret)
 
@@ -117,10 +125,11 @@ def test_some_rules_change_the_ev_but_not_the_chart(change):
 
 
 @pytest.mark.slow
-def test_a_learner_beats_the_chart_for_the_wrong_rules_on_every_seed():
+def test_a_learner_beats_the_chart_for_the_wrong_rules_on_every_seed(says):
     house = bj.Rules(both_bust_ties=True)
     regrets = [bj.train("q_learning", house, hands=1_000_000, seed=s).regret for s in range(20)]
     assert max(regrets) < bj.evaluate(BEST.policy, house).regret / 5
+    says("stays below {} of the chart's", 1 / 5)
 
 
 def test_the_wrong_order_is_named_even_when_a_missing_hand_is_taken_for_a_bust():

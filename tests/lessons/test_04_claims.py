@@ -34,6 +34,9 @@ SETTINGS = [
     "ev after 100,000 hands",
     "| −1 | 1/2 |",
     "| −1 | 1/3 |",
+    "can come up twice",
+    "already knew about 17",
+    "gridline down is a tenth",
 ]
 CREDITED = [
     "−0.080 ± 0.003 after 100,000 hands and −0.047 ± 0.001",
@@ -68,7 +71,7 @@ def test_twenty_hands_of_each_pick_the_better_move_about_three_times_in_five(say
         rng.choice(returns_after(13, 6, action, BEST.policy, 1_000_000), (20_000, 20)).sum(axis=1)
         for action in (bj.STAND, bj.HIT)
     )
-    assert np.mean(stood > drew) == pytest.approx(0.6, abs=0.06)
+    says("Only about {}.", np.mean(stood > drew))
 
 
 def plain_run(seed, episodes, epsilon=0.1):
@@ -184,9 +187,10 @@ def test_a_tiny_step_explores_only_because_zero_is_optimistic():
 
 
 @pytest.mark.slow
-def test_ten_times_the_step_size_more_than_halves_the_regret():
+def test_ten_times_the_step_size_more_than_halves_the_regret(says):
     assert regret(100_000, alpha=0.01) < regret(100_000) / 2
     assert regret(100_000, **PATIENT) < regret(100_000) / 2
+    says("more than {} the regret", 1 / 2)
 
 
 @pytest.mark.slow
@@ -225,13 +229,16 @@ def test_the_solutions_claims():
     assert ends["mean"][1] < ends["mean"][[0, 2]].min() / 3
 
 
-def test_the_settings_and_the_scores_that_are_quoted(says, printed):
+def test_the_settings_and_the_scores_that_are_quoted(says, printed, prose):
     usual = bj.defaults("prob_table")
     says("step size α | {}", usual["alpha"])
     says("ε decay | {}", usual["epsilon_decay"])
     says("ε minimum | {}", usual["epsilon_min"])
     says("discount γ | {}", usual["gamma"])
     says("with α {} and minimum {}", PATIENT["alpha"], PATIENT["epsilon_min"])
+    says("An α {} Solai's", PATIENT["alpha"] / usual["alpha"])
+    says("explores {}, for ever", usual["epsilon_min"])
+    says("in about {} lines of Python", round(prose.lines("choose", "learn"), -1))
     says("0.003 † | {} ({} to {})", *printed("100,000 10 {} {} {}"))
     says("0.001 † | {} ({} to {})", *printed("1,000,000 10 {} {} {}"))
 

@@ -39,6 +39,9 @@ SETTINGS = [
     "After 1,000, the total",
     "With α = 0.2 the learner",
     "has played only 1,000",
+    "move only a tenth",
+    "explores once in a hundred moves",
+    "Learning about one policy",
 ]
 CREDITED = ["from 0.995 to 0.01", "+0.0067 †", "about −0.01 †", "about −0.43 †"]
 
@@ -60,11 +63,18 @@ def test_the_best_play_loses_431_bets_in_10_000_hands(says):
     says("the best play itself loses {} bets", -10_000 * BEST.ev)
 
 
-def test_the_update_worked_by_hand_and_the_sizes_that_are_quoted(says):
+def test_the_update_worked_by_hand_and_the_sizes_that_are_quoted(says, prose):
     says("is worth 0 + 0.45. Call")
     says("+0.45 drops to {}", 0.45 + 0.1 * (-1 - 0.45))
     says("γ = {}, ε = {}) lose", *map(bj.defaults("q_learning").get, ["gamma", "epsilon"]))
     says("With only {} totals", np.isfinite(BEST.q[:, 10, 0, 0]).sum())
+    says("It is about {} lines long", round(prose.lines("choose", "learn"), -1))
+    tens = sum(bj.Hand([rank]).total == 10 for rank in range(1, 14))
+    says("the same column {}, from {} of the hands", tens, 1 / tens)
+    assert "max(0.05, 1 - 2 * episode / episodes)" in prose.code
+    says("to 0.05 before {} of the episodes", (1 - 0.05) / 2)
+    chances = [p for p, *_ in gymnasium.make("FrozenLake-v1").unwrapped.P[9][0]]
+    says("and {} slip sideways", 1 - chances[1])
 
 
 def test_soft_17_is_always_hit_and_hard_17_never():
@@ -172,10 +182,12 @@ def test_the_usual_settings_lose_a_few_bets_in_10_000_and_seed_0_is_lucky():
 
 
 @pytest.mark.slow
-def test_the_future_alone_makes_regret_worse_and_an_average_alone_cuts_it_to_a_tenth():
+def test_the_future_alone_makes_regret_worse_and_an_average_alone_cuts_it_to_a_tenth(says):
     simplest = regret(hands=200_000, alpha=1, gamma=0)
     assert regret(hands=200_000, alpha=1) > 1.4 * simplest
-    assert 0.07 < regret(hands=200_000, gamma=0) / simplest < 0.13
+    share = regret(hands=200_000, gamma=0) / simplest
+    assert 0.07 < share < 0.13
+    says("cuts it to {}.", round(share, 1))
     assert regret(gamma=0) > 0.003 > regret(after=200_000)
 
 

@@ -36,6 +36,9 @@ SETTINGS = [
     "Why γ = 0.01",
     "At 0.01 the second",
     "After 10,000 hands α = 0.1",
+    "learn about one policy",
+    "make four in ten of your moves",
+    "has a third fault",
 ]
 CREDITED = [
     "1,000 bets after 1,000 hands, rises, levels off, and averages 762.98",
@@ -95,6 +98,7 @@ def test_the_three_targets_and_the_transition_labs_scenarios(says):
     says("max_{a'} Q(s', a') | {}", best)
     says("really made: Q(s', a') | {}", made)
     says("{} × {} − {} × {} = {}", 1 - 0.4 / 2, best, 0.4 / 2, -made, average)
+    says("{} it would have stood, since {} of the coin's", 1 - 0.4 / 2, 1 / 2)
     assert targets("A sensible next move") == [0.435, 0.435, 0.177]
     assert targets("No exploring") == [0.435] * 3
     assert np.ptp(targets("A close decision")) < 0.01
@@ -266,6 +270,8 @@ def test_a_thousand_hands_cant_tell_the_faulty_agent_from_the_mended(says):
         assert abs(0.443 - test.win) < 1.5 * np.sqrt(test.win * (1 - test.win) / 1000)
         spread = np.sqrt(test.win + test.loss - test.ev**2)
         says("measure ev to about ±{}", 1.96 * spread / 1000**0.5)
+        assert final_ev("sarsa") - final_ev("published") < 1.96 * spread / 1000**0.5 / 2
+    says("differ by less than {} of that", 1 / 2)
 
 
 @pytest.mark.slow

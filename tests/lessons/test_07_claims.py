@@ -34,6 +34,14 @@ SETTINGS = [
     "the same 300,000 hands",
     "also on 50,000 held-out",
     "Guessing scores 0.5",
+    "teach you about 17",
+    "nothing about 17",
+    "taught you about 17",
+    "warns it about 17",
+    "learns about one policy",
+    "only ever asked about one",
+    "a little above a half",
+    "raises B's value twice as much",
 ]
 CREDITED = [
     "replaced when 20 cards or fewer",
@@ -79,12 +87,13 @@ def test_the_features_worked_by_hand(says):
     says("(16 − 14) / 4 = {} for the total, and (10 − 7) / 3 = {} for", total, upcard)
 
 
-def test_how_far_one_bust_reaches():
+def test_how_far_one_bust_reaches(says):
     kinds = LESSON["features"], unscaled, one_per_state
     scaled, large, table = (after_a_bust(features, (16, 10, 0), 0.1) for features in kinds)
     assert scaled[16, 10, 0] == pytest.approx(-0.225) and scaled[11, 4, 0] > 0
     assert large[16, 10, 0] < -10
     assert {state: q for state, q in table.items() if q} == {(16, 10, 0): -0.1}
+    says("falls by {} of its feature", -table[16, 10, 0])
 
 
 def test_a_smaller_step_only_slows_the_divergence():
@@ -120,6 +129,7 @@ def test_on_15_against_6_standing_usually_loses_and_hitting_loses_more(says):
     stood, hit = (share_lost(hands, action, 6, [15]).item() for action in (bj.STAND, bj.HIT))
     assert (stood, hit) == pytest.approx((0.58, 2 / 3), abs=0.02)
     says("Standing loses about {} of the time", 1 - dealer_odds(ENDLESS)[6, -1])
+    says("hitting loses about {}.", hit)
 
 
 def test_one_card_does_nothing_for_5():
@@ -205,6 +215,10 @@ def test_the_figures_that_cells_print(says, printed):
         "low cards: {} against a {}",
         *printed("never bust: from 0% at 2 to 0% at 2. the net: from {} at {}"),
     )
+    # tests/nets/test_value_net.py holds this over several seeds.
+    regret = printed("million hands. exact ev {}, regret {}")[1]
+    assert regret < printed("no activation: median AUC {}, regret {}")[1] / 20
+    says("typically under {} of the published", 1 / 20)
     (size,) = printed("The article's net has {} weights")
     says("Why would {} numbers", size)
     says("With no activation, {} numbers", size)

@@ -27,6 +27,10 @@ SETTINGS = [
     "You bring 500 chips",
     "shows 30 nights",
     "Q_2 = −0.1",
+    "odd, three thirds",
+    "repeated a hundred times",
+    "Half of the time, Q_1",
+    "A third covers",
 ]
 CREDITED = [
     "36 numbers, seven bets, 128 actions, 500 spins",
@@ -67,10 +71,10 @@ def test_honest_averages_have_a_largest_of_about_a_chip_which_grows_with_noise_a
     assert -0.2 < judged < 0
 
 
-def test_the_martingale_is_ahead_three_nights_in_four_and_loses_four_times_as_much():
+def test_the_martingale_is_ahead_three_nights_in_four_and_loses_four_times_as_much(says):
     doubling = prospects(martingale, Night())
-    assert doubling.ahead == pytest.approx(0.75, abs=0.03)
-    assert round(doubling.ev / prospects(flat, Night()).ev) == 4
+    says("On about {}.", doubling.ahead)
+    says("you lose {} as much", doubling.ev / prospects(flat, Night()).ev)
     assert doubling.ev == pytest.approx(-11.78, abs=0.005)
 
 
@@ -151,6 +155,8 @@ def test_the_wheels_numbers(says):
     pockets, actions = REAL.payouts().shape[1], len(bj.solve(ARTICLE).q)
     says("one of {} pockets: 1 to {}", pockets, pockets - 1)
     says("fair on a wheel of {} pockets", pockets - 1)
+    says("{} of them red", 18 / (pockets - 1))
+    says("so it wins {}.", 12 / (pockets - 1))
     says("a chip on 17 wins {}", pockets - 2)
     says("(18 × 1 − 19)/37, and 17 is worth (1 × 35 − 36)/37. Both come to {}", (18 - 19) / 37)
     one_chip = -np.sort(bj.solve(REAL).q)[-2]
@@ -171,6 +177,8 @@ def test_the_updates_worked_by_hand(says):
     alpha, gamma = RLETTE["alpha"], RLETTE["gamma"]
     says("−1 + {} × 2 = {}", gamma, -1 + gamma * 2)
     says("of the way, to {}", alpha * (-1 + gamma * 2))
+    says("goes up, {} of the way", alpha)
+    says("inherits {} of the luckiest", gamma)
     says("−1 + {} × 2 | {}", gamma, alpha * (-1 + gamma * 2))
     says("−1 + {} × (−0.1) | {}", gamma, alpha * (-1 + gamma * -0.1))
 
@@ -178,6 +186,8 @@ def test_the_updates_worked_by_hand(says):
 def test_our_figures_beside_the_articles(says, printed):
     fates = "100 seeds. walks away: {}, stays, at no cost: {}"
     says("† | {} of 100; {} more stay", *printed(f"Q-learning, the RLette wheel, {fates}"))
+    assert printed(f"Q-learning, the RLette wheel, {fates}")[0] < 100 / 5
+    says("Fewer than {}. Most stay", 1 / 5)
     says("100 of 100 † | {} of 100", printed(f"Single zero, ε = 0.1, {fates}")[0])
     single = printed(f"Single zero, ε = 0.5, {fates}")[0]
     double = printed(f"Double Q, single zero, ε = 0.5, {fates}")[0]

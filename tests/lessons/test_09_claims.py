@@ -17,6 +17,9 @@ SETTINGS = [
     "a match of 1,000 hands",
     "10,000 steps, and then 200,000",
     "furthest in 50,000 steps",
+    "taken twice as often counts double",
+    "in the duel twice",
+    "Put DQN in three times",
 ]
 
 
@@ -54,6 +57,7 @@ def test_the_sums_worked_by_hand(says, printed):
     says("with α = 0.1 is 0.1 × −1 × 0.5 = {}", printed("preferences [ {} {}]")[1])
     says("played with probability 0.02, and that today you would hit with probability 0.6")
     says("and here it is {}:", 0.6 / 0.02)
+    says("The missing {} of the update", 1 - bj.defaults("acer")["truncation"] / (0.6 / 0.02))
     says(
         "a {} interval, so that the probability of any false verdict stays at about 5%",
         1 - 0.05 / 10,
@@ -84,9 +88,11 @@ def test_the_deep_lab_s_scenarios_make_their_points(seed):
 
 
 @pytest.mark.slow
-def test_on_the_article_s_wheel_the_weakest_agent_often_wins():
+def test_on_the_article_s_wheel_the_weakest_agent_often_wins(says):
     result = duel(FIVE, bj.Roulette(), steps=5000, seeds=24)
-    assert 0.2 < np.mean([names == ["dqn"] for names in result.winners()]) < 0.65
+    wins = np.mean([names == ["dqn"] for names in result.winners()])
+    assert 0.2 < wins < 0.65
+    says("winner on about {} of all seeds", round(3 * wins) / 3)
     assert 0 < np.mean(result.regret["dqn"] > 0) < 0.5
     for name in FIVE[1:]:
         assert np.mean([not entry.match.any() for entry in result.entries[name]]) > 0.8

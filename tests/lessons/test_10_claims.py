@@ -28,6 +28,12 @@ SETTINGS = [
     "a natural, or 1.2 bets",
     "plays 100 million hands",
     "Exploring ε to 0.01",
+    "why stake twice as much",
+    "and lose half the bet",
+    "you stake half a bet",
+    "must stand, for twice the stake",
+    "one of them, for twice the stake",
+    "A split is worth about twice one hand",
 ]
 CREDITED = ["−0.4029% †", "−0.4059% †", "−0.511734%"]
 
@@ -39,9 +45,11 @@ def test_doubling_eleven_against_six_by_hand(says):
     says("probability | {} | {} | {} | {} | {} | {}", *chances)
     says("value of standing | {} | {} | {} | {} | {} | {}", *stand[16:])
     says("the average is {}. Twice that is {}", chances @ stand[16:], 2 * chances @ stand[16:])
+    says("its ev is 0 when {} of the unseen", 0.5 / (1 + 0.5))
     says("Only {} in 13 are", 13 * chances[-1])
     values = hand_values("6 5", 6, casino(None))
     assert values[DOUBLE] == pytest.approx(2 * values[HIT], abs=1e-12)
+    says("worth exactly {} what hitting is", values[DOUBLE] / values[HIT])
 
 
 def test_doubling_is_never_worth_more_than_twice_hitting():
@@ -59,7 +67,9 @@ def test_the_house_edges_that_are_quoted(says, printed):
         (casino(hits_soft_17=True), 0.62),
     ]:
         assert round(-100 * best_ev(rules), 2) == edge
-    assert best_ev(casino(blackjack_pays=1.2)) < 4 * best_ev(RULES)
+    says("edge more than {} as large", best_ev(casino(blackjack_pays=1.2)) // best_ev(RULES))
+    says("which is one and {} bets", RULES.blackjack_pays - 1)
+    says("loses nearly {} a bet", -printed("✓ split {}")[0])
     says("Its house edge is {}", -best_ev(casino(8)))
     says("the first table's is {}", -best_ev(casino(1, blackjack_pays=1.2)))
     says("is paid {} bets less", RULES.blackjack_pays - 1.2)
@@ -77,6 +87,7 @@ def test_how_rare_things_are(says):
     says("one bet in {} hands", round(1 / graded.unavoidable, -4))
     played = bj.simulate(graded.policy, RULES, hands=2_000_000)
     assert round(played.hands / played.decisions[21, :, kinds.NATURAL].sum()) in (21, 22)
+    says("{} is a natural, and each", 2 * 24 * 96 / (312 * 311))
     pairs = played.decisions[4:20:2, 2:10, kinds.PAIR].sum(axis=-1)
     says("about once in {} hands", round(played.hands / pairs.mean(), -2))
 
@@ -87,10 +98,11 @@ def test_most_doubles_and_splits_are_against_two_to_six():
         assert np.nansum(probs[:, 2:7, :, action]) > 2 / 3 * np.nansum(probs[..., action])
 
 
-def test_some_errors_in_the_drill_cost_a_hundred_times_others():
+def test_some_errors_in_the_drill_cost_a_hundred_times_others(says):
     questions = [drill(seed=seed).question for seed in range(20)]
     costs = [q.cost(action) for q in questions for action in q.values if action != q.best]
     assert max(costs) > 100 * min(costs)
+    says("cost {} as much as others", 100)
 
 
 def test_the_table_in_the_solvers_manual():

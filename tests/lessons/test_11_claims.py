@@ -27,6 +27,8 @@ SETTINGS = [
     "Go back to 500",
     "Kelly fraction of 0.5",
     "start with 5,000",
+    "typical size, half a per cent",
+    "fewer than one in twenty are ruined",
 ]
 CREDITED = ["+0.15% †", "+0.76%, −0.48%, −0.57% †", "+1 for 2 to 6, −1 for tens", "+3; 0"]
 
@@ -57,6 +59,8 @@ def test_the_sums_that_are_worked_by_hand(says):
     says("5 ÷ (305/52) = {}", running / (305 / 52))
     says("the Q table is {} times the size", len(COUNTS))
     says("or {} in 52", 52 / 3)
+    says("needs {} of the cards", 0.5 / (1 + 0.5))
+    says("for this coin is about {}", 1 - (0.51 - 0.49) ** 2)
     says("and {} ÷ 0.4 is a little over {}", 52 / 3 - 16, (52 / 3 - 16) / 0.4)
     says("1.1 × 0.9 = {}", 1.1 * 0.9)
     says("costs you only {}", 1 - 1.02 * 0.98)
@@ -91,7 +95,7 @@ def book():
 
 
 @pytest.mark.slow
-def test_a_point_of_count_is_worth_half_a_per_cent_whatever_the_shoe():
+def test_a_point_of_count_is_worth_half_a_per_cent_whatever_the_shoe(says):
     tables = [(1, 0.75), (6, 0.75), (6, 0.5), (6, 0.9)]
     one, six, shallow, deep = books = [ledger(shoe_game(*t), hands=8e6, seed=1) for t in tables]
     assert one.share[COUNTS == -1] == 0
@@ -100,10 +104,11 @@ def test_a_point_of_count_is_worth_half_a_per_cent_whatever_the_shoe():
         slope = np.polyfit(COUNTS[near], book.edge[near], 1, w=1 / book.reach[near])[0]
         assert slope == pytest.approx(0.005, abs=0.001)
     assert 0.005 < (one.edge - six.edge)[near].mean() < 0.012
+    says("starts over {} a per cent ahead", 100 * 0.005)
     assert good_share(one) > 1.7 * good_share(six)
     assert good_share(deep) > 1.7 * good_share(shallow)
     assert six.trend[COUNTS == 0] < 0 < six.trend[COUNTS == 1]
-    assert six.share[COUNTS >= 1].sum() == pytest.approx(0.25, abs=0.03)
+    says("which is about {}.", six.share[COUNTS >= 1].sum())
 
 
 @pytest.mark.slow
@@ -117,7 +122,7 @@ def test_the_edge_is_small_slow_to_show_and_often_lost(book, says):
     says("The edge is about {}. At a 10 table that is about {} an hour", edge, 10 * mean)
     says("with a standard deviation of {}", round(10 * sd, -2))
     assert (1.96 * sd / mean) ** 2 > 2400
-    assert careers(book, spread(8), 500, 2000).ruin.share == pytest.approx(0.3, abs=0.07)
+    says("about {} lose it all", round(careers(book, spread(8), 500, 2000).ruin.share, 1))
 
 
 @pytest.mark.slow
@@ -171,5 +176,6 @@ def test_the_figures_that_cells_print(says, printed):
     says("loses more than {} of each bet", np.floor(-100 * best) / 100)
     insure, stand = printed("Insure from {} ± {}"), printed("16 v 10 from {} ± {}")
     says("0 | {} ± {}; {} ± {}", *insure, *stand)
+    says("the bet wins from about {}", insure[0])
     close, within = printed("{} of the 18 learned indices round to within {}")
     says("{} learned indices round to within {} of his", close, within)

@@ -114,6 +114,7 @@ def test_the_lessons_map_is_gymnasiums_lake(says):
     assert bj.solve(replace(ICE, max_steps=100)).ev == pytest.approx(best.ev)
     says("reaches the goal {} of the time", best.ev)
     says("is cut after {} steps", gymnasium.spec(LAKE).max_episode_steps)
+    says("where you intend only {},", 1 - ICE.slip)
     assert best.visits.sum() > 24  # "dozens of steps"
 
 
@@ -152,9 +153,9 @@ def test_the_learning_lab_opens_on_a_lucky_seed():
 
 
 @pytest.mark.slow
-def test_on_the_lake_both_settings_must_change():
+def test_on_the_lake_both_settings_must_change(says):
     usual = evs(LAKE, 50_000, "1/n", 1).mean()
-    assert 0.4 < usual < 0.6  # "about half the time"
+    says("only about {} the time", usual)
     assert evs(LAKE, 50_000, "1/n", 0.99).mean() == pytest.approx(usual, abs=0.05)
     assert evs(LAKE, 50_000, 0.1, 1).mean() < 0.1
     constant, schedule = evs(LAKE, 50_000, 0.1, 0.99), evs(LAKE, 50_000, "50/n", 0.99)

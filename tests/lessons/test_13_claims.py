@@ -32,13 +32,23 @@ SETTINGS = [
     "A constant 0.1 beats",
     "player for γ = 0.9 need",
     "At γ = 0.9 the player",
+    "suppose that one move in five",
 ]
 
 
 def test_the_games_are_as_described(says):
     says("the cliff costs {}", -CLIFF_WALK.fall_reward)
     says("starts with {} chips", WALK.start)
+    says("so its errors are {} ours", (1 - -1) / (1 - 0))
     assert exact_values(WALK) == pytest.approx(np.arange(1, 20) / 20)
+
+
+def test_the_traces_and_the_horizon_worked_by_hand(says):
+    values = np.full(7, 0.5)
+    td_lambda(values, [3, 4, 5], [0, 0, 1], 1, 0.5)
+    traces = (values[3:6] - 0.5) / (1 - 0.5)
+    says("are {}, {} and {}. So each state learns {} as much", *traces, traces[0] / traces[1])
+    says("looks about {} moves ahead", 1 / (1 - 0.9))
 
 
 def test_the_sampled_walks_are_the_game_that_the_solver_solves():
@@ -103,9 +113,10 @@ def test_one_episode_changes_the_last_n_states_or_all_that_have_a_trace():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[:5])
-def test_a_middle_n_or_lambda_wins_and_a_longer_target_needs_a_smaller_alpha(seed):
+def test_a_middle_n_or_lambda_wins_and_a_longer_target_needs_a_smaller_alpha(seed, says):
     by_n, by_lambda = (error_by_alpha(method, 10, 50, seed) for method in (n_step_td, td_lambda))
     assert lowest(by_n)[0] == "n = 4" and lowest(by_lambda)[0] in ("λ = 0.4", "λ = 0.8")
+    says("About {}. Both ends", int(lowest(by_n)[0].removeprefix("n = ")))
     assert lowest(by_n)[2] == pytest.approx(lowest(by_lambda)[2], rel=0.06)
     for curves in by_n, by_lambda:
         first, *_, last = curves.values()

@@ -41,6 +41,7 @@ SETTINGS = [
     "What does 0.001 do",
     "a mean over 40 seeds",
     "has stood 9 times, for an average of +0.9",
+    "think about one hand",
 ]
 
 
@@ -69,11 +70,12 @@ def test_the_shortest_routes(rows, length):
     assert shortest_route(bj.solve(maze(rows)).policy.rules) == length
 
 
-def test_one_episode_gives_one_square_a_value_and_planning_then_fills_most_of_the_maze():
+def test_one_episode_gives_one_square_a_value_and_planning_then_fills_most_of_the_maze(says):
     learners = {n: {"planning_steps": n} for n in (0, 20)}
     runs = [walks([MAZE], learners, episodes=5, seeds=1, seed=seed) for seed in SEEDS]
     plain, dyna = (np.array([(r[n].q.max(2) > 0).sum(1) for r in runs]) for n in learners)
     assert (plain[:, 0] == 1).all() and np.median(plain[:, 4]) == 5
+    says("gains about {} square in each episode", np.median(plain[:, 4]) / 5)
     half = MAZE.count(".") / 2
     assert np.median(dyna[:, 1]) > half
     assert np.median([(~np.isnan(r[0].model[0])).any(1).sum() for r in runs]) > half
@@ -108,8 +110,9 @@ def test_a_small_bonus_finds_the_shortcut_and_has_a_price_while_nothing_changes(
 
 
 @pytest.mark.slow
-def test_a_large_bonus_outweighs_the_goal():
+def test_a_large_bonus_outweighs_the_goal(says):
     assert np.median(changed(BOTH_GAPS, 0.005)[:, 30:]) > 300
+    says("With a bonus {} as large", 0.005 / 0.001)
 
 
 def test_a_change_is_outlined_until_the_model_has_it():
@@ -136,13 +139,14 @@ def test_the_simulator_plays_the_game_that_the_solver_solves():
     assert np.mean(returns) == pytest.approx(coin.ev, abs=0.012)
 
 
-def test_endless_rollouts_stand_on_11_and_never_hit_too_often():
+def test_endless_rollouts_stand_on_11_and_never_hit_too_often(says):
     coin, best = bj.evaluate(bj.coin_flip, RULES), bj.solve(RULES)
     gain, true_gain = (q[..., bj.HIT] - q[..., bj.STAND] for q in (coin.q, best.q))
     assert gain[11, 6, 0] < -0.05 and true_gain[11, 6, 0] > 0.4
     assert not ((gain > 0) & (true_gain < 0)).any()
     improved = bj.evaluate(lambda total, up, soft: int(gain[total, up, int(soft)] > 0), RULES)
     assert 0.05 < improved.regret < coin.regret / 4
+    says("and {} of the time hits again", coin.policy.probs[21, 6, 0, bj.HIT])
 
 
 def test_the_selection_that_is_worked_by_hand(says):
@@ -179,7 +183,7 @@ def test_what_the_search_lab_shows():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100, 105))
-def test_rollouts_stop_improving_and_tree_search_does_not(seed):
+def test_rollouts_stop_improving_and_tree_search_does_not(seed, says):
     rng = Random(seed)
     hands = [deal(rng) for _ in range(400)]
 
@@ -193,6 +197,7 @@ def test_rollouts_stop_improving_and_tree_search_does_not(seed):
     assert abs(rollouts[0] - tree[0]) < 0.04
     assert rollouts[2] > max(0.04, rollouts[1] - 0.025)
     assert tree[2] < 0.015 < tree[1] < tree[0]
+    says("cost of a move to about {} of a bet, or less", 0.01)
 
 
 def test_the_figures_of_the_endless_rollouts_exercise():

@@ -28,6 +28,8 @@ def test_a_slip_in_the_last_digit_of_any_figure_is_noticed(lesson):
     for section in prose.sections:
         text = section.text
         for found in list(section.figures()):
+            if not re.fullmatch(NUMBER, found[0]):
+                continue
             last = found.end() - 1 - found[0].endswith("%")
             digit = "8" if text[last] == "9" else str(int(text[last]) + 1)
             section.text = text[:last] + digit + text[last + 1 :]
@@ -68,6 +70,10 @@ def lesson(tmp_path):
         ("Play 300,000 hands at $\\alpha = 0.2$.", {"code": "train(300_000, 0.2)"}, True),
         ("There are 15 ways.", {}, False),
         ("1. Hit 16 against 10, as in lesson 03 and section 5.1 (1989), with `x = 0.7`.", {}, True),
+        ("It loses four times as much.", {"code": "4"}, False),
+        ("About 4.", {"code": "n = 4"}, False),
+        ("It stops half of the time.", {}, False),
+        ("Time: about 15 minutes. The third of two players plays the first half.", {}, True),
     ],
 )
 def test_a_cell_holds_a_figure_only_if_it_is_near_and_leaves_no_doubt(lesson, text, cell, tied):
@@ -99,3 +105,23 @@ def test_our_output_never_stands_for_a_sources_figure(lesson):
 def test_a_figure_is_compared_to_its_last_digit():
     assert Figure("1,000").rounds(1000.4) and not Figure("1,000").rounds(1001)
     assert Figure("8/13").rounds(8 / 13) and not Figure("8/13").rounds(0.615)
+
+
+@pytest.mark.parametrize(
+    ("value", "right", "neighbours"),
+    [
+        (0.58, "three times in five", ["two times in five", "three times in four", "half"]),
+        (0.047, "One hand in 21", ["One hand in 22", "one hand in twenty"]),
+        (0.35, "a third", ["a quarter", "a half", "two thirds"]),
+        (0.01, "once in a hundred", ["once in a thousand", "a twentieth"]),
+        (2.2, "twice", ["three times", "half"]),
+        (10_000, "ten thousand times", ["a thousand times", "ten times"]),
+        (4.3, "four", ["five", "3"]),
+    ],
+)
+def test_words_are_compared_closely_enough_that_a_neighbour_fails(lesson, value, right, neighbours):
+    assert lesson(f"It is about {right} of it.").faults()
+    lesson(f"It is about {right} of it.").says("about {} of it", value)
+    for wrong in neighbours:
+        with pytest.raises(AssertionError, match="should be"):
+            lesson(f"It is about {wrong} of it.").says("about {} of it", value)
