@@ -190,6 +190,7 @@ def board(
     rows: Sequence[str],
     cells: dict[tuple[int, int], Cell],
     arrows: dict[tuple[int, int], dict[str, float]] | None = None,
+    clickable: bool = False,
 ) -> Svg:
     """A map, with cells and `{direction: chance}` by (row, column). A click sends "row,column"."""
     side = max(min(52, 504 // len(rows[0]), 360 // len(rows)), 2)
@@ -219,7 +220,8 @@ def board(
                 if cell.outline:
                     edge = f'stroke="{RED}" stroke-width="2.5" rx="3"'
                     body += rect(x + 1.2, y + 1.2, side - 3.4, side - 3.4, "none", edge)
-            parts.append(group(body, word or cell.hover, f"{r},{c}") if side >= 9 else body)
+            click = f"{r},{c}" if clickable else ""
+            parts.append(group(body, word or cell.hover, click) if side >= 9 else body)
     body = f'<g font-size="10" text-anchor="middle">{"".join(parts)}</g>'
     alt = f"A map of {len(rows)} rows and {len(rows[0])} columns"
     return Svg(body, side * len(rows[0]) + 2, side * len(rows) + 2, alt)

@@ -63,11 +63,7 @@ class Call:
     def reports(self) -> Iterator[tuple[float, Any]]:
         """Run it. Yields (fraction done, value so far or None), and at last (1, the value)."""
         if self._value is _NOT_RUN:
-            parts = [p for p in (*self.arguments, *self.settings.values()) if isinstance(p, Call)]
-            for i, part in enumerate(parts):
-                for fraction, _ in part.reports():
-                    if fraction < 1:
-                        yield (i + fraction) / len(parts), None
+            yield from self._run_parts()
             settings = {name: value_of(part) for name, part in self.settings.items()}
             outcome = self._work(*map(value_of, self.arguments), **settings)
             for fraction, value in outcome if isinstance(outcome, Iterator) else [(1, outcome)]:
@@ -75,6 +71,18 @@ class Call:
                     yield fraction, value
             self._value, self._work = value, self.function
         yield 1, self._value
+
+    def _run_parts(self) -> Iterator[tuple[float, Any]]:
+        """The Call that is furthest behind goes next, so that a `dict` of them is soon drawn."""
+        given = [*enumerate(self.arguments), *self.settings.items()]
+        parts: dict[Any, Any] = {key: p.reports() for key, p in given if isinstance(p, Call)}
+        done, so_far = dict.fromkeys(parts, 0.0), dict.fromkeys(parts)
+        while parts and done[key := min(done, key=done.__getitem__)] < 1:
+            done[key], so_far[key] = next(parts[key])
+            if done[key] < 1:
+                begun = all(done[key] and so_far[key] is not None for key in parts)
+                whole = self.settings | so_far if self.function is dict and begun else None
+                yield min(done.values()), whole
 
     def __str__(self) -> str:
         imports: Imports = {}

@@ -131,8 +131,8 @@ class EpisodeLab(Lab):
     def act(self, name: str, result: Episode, v: Values) -> Call:
         places = {"back": result.at - 1, "step": result.at + 1, "finish": len(result.moves) - 1}
         at = (places | {"mistake": result.next_mistake()}).get(name)
-        if at is None:  # a click on the map
-            return self.line
+        if at is None:
+            return super().act(name, result, v)
         return self.compute(v).giving(result).method("showing", at)
 
     def draw(self, result: Episode, v: Values) -> list[Svg]:

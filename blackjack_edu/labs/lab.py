@@ -73,7 +73,7 @@ class Lab:
 
     def act(self, name: str, result: Any, v: Values) -> Any:
         """Answer a button, its key or a click on the picture. Return what `compute` would."""
-        return self.line or result  # a map's squares can be clicked in any lab
+        raise ValueError(f"This lab has no button {name!r}. It has {list(self.buttons)}.")
 
     def __init__(
         self,

@@ -92,7 +92,7 @@ class LearningLab(Lab):
 
     def act(self, name: str, result: Run, v: Values) -> Call:
         if name not in own.buttons_for(self.rules):
-            raise ValueError(f"This lab has no button {name!r}. It has {list(self.buttons)}.")
+            return super().act(name, result, v)
         if name == "pin":
             self.pinned = result if self.pinned is None else None
             self._pinned_recipe = self._recipe(result, v)

@@ -46,7 +46,7 @@ class MapChoice(Choice):
 
 
 class MapLab(Lab):
-    """Declare a `MapChoice` named `rows`, and draw the map with `draw.states.board`.
+    """Declare a `MapChoice` named `rows`, and draw the map with `board(..., clickable=True)`.
 
     A click moves that control, so `compute` reads the edited map as `v.rows`.
     """

@@ -72,7 +72,7 @@ class TableLab(Lab):
 
     def act(self, name: str, result: Match, v: Values) -> Call:
         if name not in self.buttons:
-            raise ValueError(f"This table has no button {name!r}. It has {list(self.buttons)}.")
+            return super().act(name, result, v)
         after = result.play(self.buttons[name].key)
         return self.compute(v).method("play", after.moves.replace(NEXT, f" {NEXT}")).giving(after)
 

@@ -45,6 +45,14 @@ def test_any_game_is_drawn_in_every_view_in_its_own_words_and_fits_a_projector(k
     move_everything(EpisodeLab(game=GAMES[kind](), policy="random"))
 
 
+def test_a_map_offers_no_click_in_a_lab_that_cannot_edit_it():
+    lake = gymnasium.make("FrozenLake-v1")
+    for lab in LearningLab("q_learning", lake, episodes=100), EpisodeLab(game=lake):
+        assert "<title>goal</title>" in lab.pictures[0] and "data-click" not in lab.pictures[0]
+        with pytest.raises(ValueError, match="has no button '0,1'"):
+            lab.press("0,1")
+
+
 @pytest.mark.slow
 def test_nothing_is_dead_in_a_lab_on_a_grid():
     game, small = bj.GridWorld(slip=0.2), {"episodes": 100, "seeds": 2}

@@ -192,7 +192,7 @@ def assert_one_run(lab, namespace):
     v, caption = lab.values, lab._caption
     assert not lab.panel.picture.stale, "The picture is not of the values on the controls."
     assert all(widget.value == vars(v)[name] for name, widget in lab.panel.controls.items())
-    assert not re.match(r"\w+(Error|Exception)\b", lab.error), lab.error
+    assert not re.search(r"^\w+(Error|Exception)\b|has no button", lab.error), lab.error
     pasted = paste(lab._code, namespace)
     assert_figures_match(pasted, " ".join([*(picture.alt for picture in lab.pictures), caption]))
     if type(pasted) is type(lab.result):

@@ -7,6 +7,7 @@ from IPython.core.formatters import DisplayFormatter
 from blackjack_edu.draw.svg import figures
 from blackjack_edu.labs import lab as base
 from blackjack_edu.labs import panel
+from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import (
     Button,
     Choice,
@@ -251,3 +252,23 @@ def test_long_work_is_drawn_early_and_short_work_only_once(chunk, drawn, monkeyp
     monkeypatch.setattr(lab, "draw", lambda n, v: seen.append(n) or figures(("n", str(n))))
     lab.set(top=20)
     assert seen == drawn
+
+
+def counting_to(top):
+    def count(top):
+        return (((n + 1) / top, n + 1) for n in range(top))
+
+    return Call(int, top).by(count)
+
+
+def test_the_calls_in_a_dictionary_take_turns_and_are_reported_together():
+    line = Call(dict, short=counting_to(2), long=counting_to(4), fixed=7)
+    *early, last = line.reports()
+    assert early[:2] == [(0, None), (0.25, {"short": 1, "long": 1, "fixed": 7})]
+    assert last == (1, {"short": 2, "long": 4, "fixed": 7})
+
+
+def test_no_other_function_is_given_an_unfinished_argument():
+    *early, last = Call(max, counting_to(2), counting_to(4)).reports()
+    assert early and all(so_far is None for _, so_far in early)
+    assert last == (1, 4)

@@ -17,7 +17,7 @@ class Editor(MapLab):
         return Call(GridWorld, v.rows)
 
     def draw(self, result, v):
-        return board(result.rows, {})
+        return board(result.rows, {}, clickable=True)
 
 
 def test_a_click_goes_round_the_letters_and_leaves_the_start_and_goal():

@@ -62,11 +62,11 @@ def test_every_table_of_a_game_has_a_picture_that_fits_a_page(words):
 def test_an_arrow_points_the_way_that_the_policy_goes():
     picture = ElementTree.fromstring(bj.solve(bj.GridWorld("S. #G"))._repr_svg_())
     turns = {
-        square.get("data-click"): square.find("{*}path").get("transform").split()[-1]
-        for square in picture.iterfind(".//{*}g[@data-click]")
+        square[0].text.partition(":")[0]: square.find("{*}path").get("transform").split()[-1]
+        for square in picture.iterfind(".//{*}g[{*}title]")
         if square.find("{*}path") is not None
     }
-    assert turns == {"0,0": "rotate(90)", "0,1": "rotate(180)"}
+    assert turns == {"(0, 0)": "rotate(90)", "(0, 1)": "rotate(180)"}
 
 
 def test_a_game_may_draw_itself():

@@ -250,7 +250,7 @@ def _map(sweeps: Sweeps, now: int) -> Svg:
         )
         if policy or any(q.values()):
             ways[state] = dict.fromkeys(arrows[state], 1.0)
-    picture = board(sweeps.game.rows, cells, ways)
+    picture = board(sweeps.game.rows, cells, ways, clickable=True)
     lines = [f"{s}: {values[s]:.2f}, {' or '.join(ways.get(s, ['no arrow']))}" for s in values]
     alt = f"{picture.alt}. The start is worth {sweeps.start_value(now):.3f}."
     picture = Svg(picture.body + described(lines), picture.width, picture.height, alt)

@@ -187,7 +187,7 @@ class DrillLab(Lab):
 
     def act(self, name: str, result: Drill, v: Values) -> Call:
         if name not in self.buttons:
-            raise ValueError(f"This drill has no button {name!r}. It has {list(self.buttons)}.")
+            return super().act(name, result, v)
         moves = [*(move for _, move in result.answers), ACTION_NAMES.index(name)]
         return self.compute(v).method("answer", *moves).giving(result.answer(moves[-1]))
 

@@ -245,7 +245,7 @@ class OneHandLab(Lab):
         last = len(result.moments) - 1
         places = {"back": result.at - 1, "step": result.at + 1, "finish": last}
         if name not in places:
-            raise ValueError(f"This lab has no button {name!r}. It has {list(places)}.")
+            return super().act(name, result, v)
         if places[name] > last:
             return Call(next_hand, _trained(v, result.after.hands).giving(result.after))
         return Call(next_hand, self.line.arguments[0], at=places[name])

@@ -141,7 +141,7 @@ def model_errors(run: Walks, episode: int) -> dict[tuple[int, int], str]:
     return errors
 
 
-def values_map(run: Walks, episode: int, title: str = "") -> Svg:
+def values_map(run: Walks, episode: int, title: str = "", clickable: bool = False) -> Svg:
     """Each square's highest Q and its action, after an episode. Model errors are outlined."""
     rules, q, errors = run.games[episode - 1], run.q[episode - 1], model_errors(run, episode)
     cells, arrows = {}, {}
@@ -153,7 +153,7 @@ def values_map(run: Walks, episode: int, title: str = "") -> Svg:
         fill = tint(GREEN, 0.1 + 0.7 * value / q.max()) if value > 0 else None
         cells[square] = Cell(fill, brief(value) * (value > 0), hover, outline=square in errors)
         arrows[square] = {rules.actions[values.argmax()]: 1.0} if value > 0 else {}
-    drawn = fitted(board(rules.look.rows, cells, arrows), 400, 266)
+    drawn = fitted(board(rules.look.rows, cells, arrows, clickable), 400, 266)
     alt = f"{drawn.alt}. Squares with a value above zero: {sum(map(bool, arrows.values()))}."
     alt += f" Squares with a missed change: {len(errors)}." * bool(errors)
     return titled(Svg(drawn.body, drawn.width, drawn.height, alt), title or f"Episode {episode}")
@@ -184,7 +184,8 @@ def _draw(lab: MapLab, result: dict[str, Walks], v: Values) -> list[Svg]:
         ("exact regret", f"{solver.evaluate(policy).regret:.3f}"),
         width=390,
     )
-    return [column(values_map(run, episode, f"{name}, after episode {episode}"), strip), curves]
+    values = values_map(run, episode, f"{name}, after episode {episode}", clickable=True)
+    return [column(values, strip), curves]
 
 
 def _episode(last: int, default: int) -> Slider:

@@ -1,6 +1,6 @@
 """SARSA, Expected SARSA and Q-learning side by side, over millions of hands of exploring."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -116,15 +116,7 @@ class ExploringLab(Lab):
         ),
     }
 
-    def compute(self, v: Values) -> Iterator[tuple[float, dict[str, Run] | None]]:
-        """The learner that is furthest behind goes next, so that all three can soon be drawn."""
-        reports = {name: call.reports() for name, call in self.code(None, v).settings.items()}
-        done, runs = dict.fromkeys(TRIO, 0.0), {}
-        while done[name := min(done, key=done.__getitem__)] < 1:
-            done[name], runs[name] = next(reports[name])
-            yield min(done.values()), dict(runs) if all(done.values()) else None
-
-    def code(self, result: object, v: Values) -> Call:
+    def compute(self, v: Values) -> Call:
         settings = {"epsilon": v.epsilon, "hands": v.hands, "seed": v.seed}
         return Call(dict, **{name: Call(train, name, **settings).by(training) for name in TRIO})
 

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-from collections.abc import Iterator
 from typing import Any
 
 from blackjack_edu.draw.svg import Svg
@@ -47,13 +46,6 @@ def _call(method: methods.Method, **settings: Any) -> Call:
 
 
 _rival_call = functools.lru_cache(maxsize=8)(_call)  # a Call keeps its value
-
-
-def _calls(v: Values) -> dict[str, Call]:
-    test = {name: vars(v)[name] for name in ("runs", "machines", "pulls", "change", "seed")}
-    own = {name: vars(v)[name] for name in _settings(v.method)}
-    method = _call(v.method, **own, forgetting=v.forgetting, **test)
-    return {"method": method, "rival": _rival_call(v.rival, **test)}
 
 
 class MethodLab(Lab):
@@ -106,16 +98,11 @@ class MethodLab(Lab):
     def __init__(self, method: methods.Method = methods.epsilon_greedy, **options: Any) -> None:
         super().__init__(method=method, **_settings(method) | options)
 
-    def compute(self, v: Values) -> Iterator[tuple[float, dict[str, Runs]]]:
-        """The two take turns, so that their curves grow together."""
-        ours, theirs = (call.reports() for call in _calls(v).values())
-        rival: Any = None
-        for fraction, method in ours:
-            _, rival = next(theirs, (1, rival))
-            yield fraction, {"method": method, "rival": rival}
-
-    def code(self, result: dict[str, Runs], v: Values) -> Call:
-        return Call(dict, **_calls(v))
+    def compute(self, v: Values) -> Call:
+        test = {name: vars(v)[name] for name in ("runs", "machines", "pulls", "change", "seed")}
+        own = {name: vars(v)[name] for name in _settings(v.method)}
+        method = _call(v.method, **own, forgetting=v.forgetting, **test)
+        return Call(dict, method=method, rival=_rival_call(v.rival, **test))
 
     def _named(self, result: dict[str, Runs], v: Values) -> dict[str, Runs]:
         method, rival = (self.controls[role].words(vars(v)[role]) for role in result)

@@ -84,6 +84,6 @@ def test_a_faulty_method_is_told_why(method, words):
 def test_both_curves_are_drawn_long_before_a_run_ends():
     lab = MethodLab(runs=10, pulls=2000, seed=3)
     v = type(lab.values)(**vars(lab.values) | {"seed": 4})
-    done, result = next(lab.compute(v))
+    done, result = next(report for report in lab.compute(v).reports() if report[1])
     assert done <= 0.1 and len(result["method"].regret) == len(result["rival"].regret)
     assert lab.draw(result, v)
