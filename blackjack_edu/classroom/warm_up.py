@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from blackjack_edu.exact.solver import solve
-from blackjack_edu.experiments.averages import average_returns
 from blackjack_edu.experiments.progress import progress
 from blackjack_edu.experiments.simulate import record, simulate
 from blackjack_edu.experiments.train import train
@@ -13,6 +12,7 @@ from blackjack_edu.games.policy import coin_flip
 from blackjack_edu.games.roulette import Roulette
 from blackjack_edu.games.rules import Rules
 from blackjack_edu.learners import ALGORITHMS
+from blackjack_edu.lessons.exact_answer.averages import average_returns
 from blackjack_edu.lessons.neural_net.examples import one_decision_hands
 
 FOR_LONG_GAMES = "n_step_sarsa", "sarsa_lambda", "dyna_q"  # no lesson takes them to the casino

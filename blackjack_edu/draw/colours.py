@@ -1,7 +1,7 @@
 """The course's colours, for SVG and Matplotlib alike. Orange is stand and blue is hit."""
 
-STAND = ORANGE = "#e8871e"
-HIT = BLUE = "#2f7fd0"
+ORANGE = "#e8871e"
+BLUE = "#2f7fd0"
 GREEN = "#1f9e78"
 PURPLE = "#9a6bd0"
 RED = "#d6455d"
@@ -15,7 +15,7 @@ FELT = "#17594a"
 INK = "currentColor"
 
 #: By action: stand, hit, double, split, surrender, decline insurance, insure.
-ACTIONS = (STAND, HIT, GREEN, PURPLE, GREY, GOLD, RED)
+ACTIONS = (ORANGE, BLUE, GREEN, PURPLE, GREY, GOLD, RED)
 
 #: For lines that are not actions. Blue and orange come last, because they mean hit and stand.
 SERIES = (PURPLE, GREEN, RED, GOLD, GREY, BLUE, ORANGE)
@@ -31,7 +31,7 @@ def tint(colour: str, strength: float) -> str:
     return "#" + bytes(round(255 + (c - 255) * strength) for c in _channels(colour)).hex()
 
 
-def diverging(value: float, limit: float = 1.0, low: str = STAND, high: str = HIT) -> str:
+def diverging(value: float, limit: float = 1.0, low: str = ORANGE, high: str = BLUE) -> str:
     """`low` at −limit, white at 0 and `high` at +limit.
 
     The scale is a square root, so that a close call still shows which way it leans.

@@ -80,7 +80,7 @@ def back(game: Arrays, player: Player, worth: Array, q: Array, ordered: bool) ->
 
 
 @inlined
-def spread(game: Arrays, row: int, share: float, discount: float, mass: Array) -> float:
+def pass_along(game: Arrays, row: int, share: float, discount: float, mass: Array) -> float:
     """Move a share of the probability along a row's outcomes, and return the reward it collects."""
     total = 0.0
     for i in range(np.uint64(game.first[row]), np.uint64(game.first[row + 1])):
@@ -111,14 +111,14 @@ def forward(
             if share < NEGLIGIBLE:
                 continue
             if node >= game.n_states:
-                total += spread(game, node + offset, share, player.discount, after)
+                total += pass_along(game, node + offset, share, player.discount, after)
                 continue
             visits[node] += share
             row = node * game.n_actions
             for action in range(game.n_actions):
                 part = share * player.probs[node, action]
                 if part > 0:
-                    total += spread(game, row + action, part, player.discount, after)
+                    total += pass_along(game, row + action, part, player.discount, after)
             if len(worth):
                 best = -np.inf
                 for action in range(game.n_actions):
@@ -133,7 +133,7 @@ def forward(
             for node in range(game.n_states, len(game.first) - 1 - offset):
                 share, after[node] = after[node], 0.0
                 if share >= NEGLIGIBLE:
-                    total += spread(game, node + offset, share, player.discount, after)
+                    total += pass_along(game, node + offset, share, player.discount, after)
                     chances_turn = True
         now, after = after, now
     if steps % 2 and not ordered:

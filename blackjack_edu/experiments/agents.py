@@ -91,11 +91,6 @@ def algorithm_of(learner: str | Learner) -> Algorithm:
     return mine
 
 
-def length_name(rules: AnyRules) -> str:
-    """What the number of episodes is called in this game's arguments and tables."""
-    return "episodes" if rules.unit == "episodes" else "hands"
-
-
 def defaults(learner: str | Learner, rules: Any = USUAL_RULES) -> dict[str, Any]:
     """Every setting that this learner takes, with its default. The first is how long it trains."""
     rules = as_rules(rules)
@@ -104,9 +99,10 @@ def defaults(learner: str | Learner, rules: Any = USUAL_RULES) -> dict[str, Any]
     else:
         algorithm = algorithm_of(learner)
         name = algorithm.name if algorithm in ALGORITHMS.values() else ""
-        usual = {"hands": rules.default_episodes} | _USUAL | algorithm.defaults
-        usual |= algorithm.own_settings | rules.settings_for(name)
-    return {length_name(rules): usual.pop("hands"), **usual}
+        usual = {"hands": rules.default_episodes} | _USUAL | rules.settings_for(name)
+        usual |= algorithm.defaults | (algorithm.looping_defaults if rules.loops else {})
+        usual |= algorithm.own_settings
+    return {rules.length_name: usual.pop("hands"), **usual}
 
 
 def settings_of(learner: str | Learner, rules: AnyRules, changes: dict[str, Any]) -> dict[str, Any]:

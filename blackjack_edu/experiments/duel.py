@@ -61,9 +61,9 @@ class Duel:
     def scores(self, by: str = "regret") -> dict[str, Array]:
         return self.regret if one_of("by", by, JUDGES) == "regret" else self.winnings
 
-    def winners(self, by: str = "winnings") -> list[list[str]]:
-        """Whom each seed would crown, if it were the only one. A tie lists several."""
-        scores = np.array(list(self.scores(by).values())).T * (-1 if by == "regret" else 1)
+    def winners(self) -> list[list[str]]:
+        """Who won the match on each seed. A tie lists several."""
+        scores = np.array(list(self.winnings.values())).T
         names = np.array(list(self.entries))
         return [names[np.isclose(row, row.max(), rtol=0, atol=1e-12)].tolist() for row in scores]
 

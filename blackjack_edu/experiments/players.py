@@ -1,15 +1,14 @@
-"""Policies that a person could play from memory, and ways to edit and compare charts."""
+"""Policies that a person could play from memory, and where a chart is wrong."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
 from blackjack_edu.exact.solver import solve
 from blackjack_edu.games.actions import HIT, STAND
-from blackjack_edu.games.arguments import switch, whole
+from blackjack_edu.games.arguments import whole
 from blackjack_edu.games.policy import Policy
 from blackjack_edu.games.rules import Rules
-from blackjack_edu.games.situations import NATURAL
 from blackjack_edu.games.tabulate import AnyPolicy, as_policy, rules_for
 
 State = tuple[int, int, bool]  # total, upcard, soft
@@ -34,28 +33,14 @@ def stand_from(
     return thresholds
 
 
-def _chart(policy: AnyPolicy, rules: Rules | None) -> Policy:
+def simple_chart(policy: AnyPolicy, rules: Rules | None) -> Policy:
+    """The policy as a chart of hit or stand. Any other kind is refused."""
     if (rules := Rules.require(rules_for(policy, rules), "This")).is_casino:
         raise ValueError(f"This needs hit-or-stand rules, such as bj.Rules(), not {rules!r}.")
     chart = as_policy(policy, rules)
     if chart.counts or chart.by_rank:
         raise ValueError("This needs a policy that sees only the total, the upcard and `soft`.")
     return chart
-
-
-def flipped(policy: AnyPolicy, states: Iterable[State], rules: Rules | None = None) -> Policy:
-    """The policy with hit and stand swapped in each of these `(total, upcard, soft)` states."""
-    chart = _chart(policy, rules)
-    probs = chart.probs.copy()
-    for total, upcard, soft in dict.fromkeys(map(tuple, states)):
-        soft = switch("soft", soft)
-        total = whole("A soft total" if soft else "total", total, 12 if soft else 4, 21)
-        row = probs[total, whole("upcard (an ace is 1)", upcard, 1, 10)]
-        # To a policy, a natural looks like any other soft 21.
-        for kind in (1, NATURAL) if soft and total == 21 else (int(soft),):
-            if not np.isnan(row[kind]).any():
-                row[kind] = row[kind, ::-1]
-    return Policy(probs, chart.rules)
 
 
 def as_charted(table: np.ndarray) -> np.ndarray:
@@ -66,7 +51,7 @@ def as_charted(table: np.ndarray) -> np.ndarray:
 
 def wrong_cells(policy: AnyPolicy, rules: Rules | None = None) -> list[State]:
     """The cells of the chart in which the policy may take the worse action, reached or not."""
-    chart = _chart(policy, rules)
+    chart = simple_chart(policy, rules)
     probs, q = as_charted(chart.probs), as_charted(solve(chart.rules).q)
     given_up = (probs * (q.max(axis=-1, keepdims=True) - q)).sum(axis=-1)
     return [(t, up, bool(soft)) for t, up, soft in np.argwhere(given_up > 1e-12).tolist()]

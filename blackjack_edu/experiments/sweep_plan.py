@@ -2,19 +2,20 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from blackjack_edu.experiments.agents import defaults, length_name, name_of
+from blackjack_edu.experiments.agents import defaults, name_of
 from blackjack_edu.experiments.table import Row, as_scalar
 from blackjack_edu.games.arguments import MAX_HANDS, whole
 from blackjack_edu.games.game import as_rules
 from blackjack_edu.games.views import USUAL_VIEW
 
 MAX_RUNS = 100_000
+_TOO_MANY = f"A sweep makes at most {MAX_RUNS:,} runs. Split this one up."
 
 _SHARED: dict[str, Any] = {"view": USUAL_VIEW, "initial_q": None}  # what every learner takes
 _LENGTHS = "hands", "episodes"
@@ -36,38 +37,51 @@ def plan(
     named = [*settings, *(name for own in entrants.values() for name in own)]
     if "seed" in named:
         raise TypeError("A sweep takes seeds, not seed: seeds=10, or a list such as seeds=[3, 7].")
-    contests = [
+    pairings = [
         (label, own, as_rules(game))
         for label, own in entrants.items()
         for game in _choices("rules", own.get("rules", rules), None)
     ]
-    _refuse_unknown(settings, [defaults(own["learner"], game) for _, own, game in contests])
+    _refuse_unknown(settings, [defaults(own["learner"], game) for _, own, game in pairings])
 
-    games = [game for *_, game in contests]
-    length = length_name(games[0])
+    games = [game for *_, game in pairings]
+    length = games[0].length_name
     columns = ["rules"] if "rules" in named or isinstance(rules, list | tuple) else []
     columns += [name for name in named if name not in ("learner", "rules", *_LENGTHS)]
-    columns += [length] + ["graded"] * (graded and any(game.grade_note for game in games))
+    columns.append(length)
+    if graded and any(game.grade_note for game in games):
+        columns.append("graded")
 
     jobs: list[Job] = []
-    for label, own, game in contests:
-        usual = _SHARED | _renamed(defaults(own["learner"], game), length)
-        shared = {name: v for name, v in _renamed(settings, length).items() if name in usual}
-        given = shared | _renamed(own, length) | {"rules": game}
-        options = {name: _choices(name, value, usual.get(name)) for name, value in given.items()}
-        if len(jobs) + len(seeds) * math.prod(map(len, options.values())) > MAX_RUNS:
-            raise ValueError(f"A sweep makes at most {MAX_RUNS:,} runs. Split this one up.")
-        for values in itertools.product(*options.values()):
-            arguments = dict(zip(options, values, strict=True))
-            cells = usual | {name: v for name, v in arguments.items() if v is not None}
-            cells[length] = whole(length, cells[length], 0, MAX_HANDS)
-            cells["graded"] = game.grade_note.strip() or "exactly"
-            if np.ndim(table := cells["initial_q"]):  # too large for a cell, so it gets a number
-                place = [id(option) for option in options["initial_q"]].index(id(table))
-                cells["initial_q"] = f"table {place + 1}"
+    for label, own, game in pairings:
+        for arguments, cells in _mixes(own | {"rules": game}, settings, length):
+            if len(jobs) + len(seeds) > MAX_RUNS:
+                raise ValueError(_TOO_MANY)
             row = {"learner": label} | {name: as_scalar(cells.get(name)) for name in columns}
             jobs += [Job(arguments | {"seed": seed}, row | {"seed": seed}) for seed in seeds]
     return jobs
+
+
+def _mixes(
+    own: dict[str, Any], settings: Mapping[str, Any], length: str
+) -> Iterator[tuple[dict[str, Any], Row]]:
+    """Each mix of one learner's settings: as arguments for `train`, and as a table shows it."""
+    usual = _SHARED | _renamed(defaults(own["learner"], own["rules"]), length)
+    given = {name: v for name, v in _renamed(settings, length).items() if name in usual}
+    given |= _renamed(own, length)
+    options = {name: _choices(name, value, usual.get(name)) for name, value in given.items()}
+    if math.prod(map(len, options.values())) > MAX_RUNS:
+        raise ValueError(_TOO_MANY)
+
+    for values in itertools.product(*options.values()):
+        arguments = dict(zip(options, values, strict=True))
+        cells = usual | {name: v for name, v in arguments.items() if v is not None}
+        cells[length] = whole(length, cells[length], 0, MAX_HANDS)
+        cells["graded"] = own["rules"].grade_note.strip() or "exactly"
+        if np.ndim(table := cells["initial_q"]):  # too large for a cell, so it gets a number
+            place = [id(option) for option in options["initial_q"]].index(id(table))
+            cells["initial_q"] = f"table {place + 1}"
+        yield arguments, cells
 
 
 def _renamed(settings: Mapping[str, Any], length: str) -> dict[str, Any]:

@@ -135,7 +135,7 @@ def training(
 
 def _length(rules: AnyRules, hands: Length, episodes: Length, learner: Any = None) -> int:
     """The number of episodes, under either name, or else the learner's default."""
-    name = agents.length_name(rules)
+    name = rules.length_name
     if hands is not None and episodes is not None:
         raise TypeError(f"hands and episodes are the same thing. Give only {name}.")
     length = episodes if hands is None else hands

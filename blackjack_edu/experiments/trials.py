@@ -14,7 +14,7 @@ from blackjack_edu.games.rules import Rules
 from blackjack_edu.games.tabulate import AnyPolicy, as_policy
 
 POINTS = 200  # on a bankroll's path
-MAX_HANDS, MAX_TRIALS = 10_000_000, 10_000
+MAX_TRIAL_HANDS, MAX_TRIALS = 10_000_000, 10_000
 
 
 class Trials(NamedTuple):
@@ -44,7 +44,7 @@ def iter_trials(
     policy: AnyPolicy, rules: Rules | None, hands: int, times: int, seed: int | None
 ) -> Iterator[tuple[float, Trials]]:
     """`trials`, one at a time: the fraction done, and the trials so far."""
-    hands = whole("hands (bj.simulate can play more)", hands, 2, MAX_HANDS)
+    hands = whole("hands (bj.simulate can play more)", hands, 2, MAX_TRIAL_HANDS)
     times, table = whole("times", times, 1, MAX_TRIALS), as_policy(policy, rules)
     seeds = np.random.SeedSequence(seed_of(seed)).generate_state(times, np.uint64)
     marks = np.unique(np.linspace(0, hands, POINTS + 1).round().astype(np.int64))

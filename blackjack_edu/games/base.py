@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from blackjack_edu._engine.student_array import StudentArray
+from blackjack_edu.draw.states import Layout
 from blackjack_edu.games import asking
 from blackjack_edu.games.observing import greedy_observer, observer
 from blackjack_edu.games.views import USUAL_VIEW, States, View
@@ -102,6 +103,7 @@ class AnyRules:
     # Its words, and how long to play when nobody says.
 
     unit = "episodes"
+    length_name = "episodes"  # the argument that says how many to play
     per_episode = "per episode"
     reward_unit = "reward"
     step_unit = "steps"
@@ -109,6 +111,12 @@ class AnyRules:
     simulated_episodes = 100_000
     duel_steps = 50_000
     match_episodes = 100  # after a duel. A game with one state may say 1, and see each step
+    has_long_episodes = True  # a lab then plays fewer, and offers more values of γ near 1
+
+    @property
+    def loops(self) -> bool:
+        """Whether a learner should use its `looping_defaults`."""
+        return False
 
     @property
     def n_actions(self) -> int:
@@ -120,7 +128,7 @@ class AnyRules:
         return int(self.new_game(USUAL_VIEW, False).max_steps)
 
     def settings_for(self, learner: str) -> dict[str, Any]:
-        """The defaults that a tabular learner should change here. A student's own is named ""."""
+        """Tabular settings that suit this game. A learner's own defaults replace them."""
         return {}
 
     def net_settings_for(self, net: str) -> dict[str, Any]:
@@ -143,6 +151,8 @@ class AnyRules:
     def reachable(self) -> NDArray[np.bool_]:
         """Which states a player may meet."""
         return np.ones(len(self.state_names), dtype=bool)
+
+    has_views = False  # whether a `View` can hide a part of the state
 
     def check_view(self, view: View) -> None:
         if view != USUAL_VIEW:
@@ -209,6 +219,11 @@ class AnyRules:
 
     has_chart = False  # whether its tables are drawn as a strategy chart
 
+    @property
+    def layout(self) -> Layout | None:
+        """Where its states go in a picture, if they have no chart."""
+        return None
+
     def picture(self, policy: Any, title: str = "") -> str | None:
         """A policy as an SVG picture, if the game has one."""
         return None
@@ -222,6 +237,11 @@ class AnyRules:
     @property
     def graded_on(self) -> Self:
         """These rules, or the nearest that can be solved."""
+        return self
+
+    @property
+    def quickly_graded_on(self) -> Self:
+        """These rules, or the nearest on which a lab can grade a whole history at once."""
         return self
 
     @property

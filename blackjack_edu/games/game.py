@@ -60,7 +60,8 @@ def as_rules(rules: Any) -> AnyRules:
         return rules_of(rules)
     if isinstance(rules, MDP):  # a user's class, or the data it reads, may change between calls
         ours = type(rules).__module__.startswith("blackjack_edu.games.")
-        return _listed_once(rules) if ours else listed(rules)
+        frozen = getattr(getattr(rules, "__dataclass_params__", None), "frozen", False)
+        return _listed_once(rules) if ours and frozen else listed(rules)
     hint = f" Add brackets: {rules.__name__}()." if isinstance(rules, type) else ""
     hint = f" For Gymnasium's, use gymnasium.make({rules!r})." if isinstance(rules, str) else hint
     raise TypeError(

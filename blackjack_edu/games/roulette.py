@@ -61,7 +61,7 @@ class Roulette(AnyRules):
     state_names, action_names = range(1), range(N_ACTIONS)
     unit, per_episode, reward_unit, step_unit = "visits", "a visit", "chips", "spins"
     default_episodes, simulated_episodes = RLETTE["hands"], 10_000
-    duel_steps, match_episodes = 5_000, 1
+    length_name, duel_steps, match_episodes = "hands", 5_000, 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "zeros", whole("zeros", self.zeros, 0, 2))

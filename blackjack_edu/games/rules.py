@@ -55,7 +55,8 @@ class Rules(AnyRules):
     surrender: bool = False
     insurance: bool = False
 
-    stored_as, has_chart = "blackjack", True
+    stored_as, length_name = "blackjack", "hands"
+    has_chart, has_views, has_long_episodes = True, True, False
     wanted = "blackjack, such as bj.Rules() or bj.Rules.casino()"
     unit, per_episode, reward_unit = "hands", "a hand", "bets"
     default_episodes = simulated_episodes = 1_000_000
@@ -220,6 +221,10 @@ class Rules(AnyRules):
     @property
     def graded_on(self) -> "Rules":
         return self if self.cut_card is None else self.replace(cut_card=None)
+
+    @property
+    def quickly_graded_on(self) -> "Rules":
+        return self.replace(decks=None, cut_card=None)
 
     @property
     def grade_note(self) -> str:

@@ -211,3 +211,13 @@ class Scenario:
 
     def __init__(self, note: str, /, **values: Any) -> None:
         self.note, self.values = note, values
+
+
+HISTORY = Slider(
+    "History",
+    steps(1, 100),
+    100,
+    play=True,
+    tip="Go back to an earlier moment in the training.",
+    view_only=True,
+)

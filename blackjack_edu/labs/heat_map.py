@@ -74,10 +74,9 @@ class HeatMapLab(Lab):
         pair = Choice("Vary", pairs, PAIRS["α and ε"], tip=tip)
         self.controls = {"learner": menu, "pair": pair, **budget}
         for name, control in own.items():
-            fixed = partial(lambda n, when, v: when(v) and n not in v.pair, name, control.when)
-            self.controls[name] = replace(control, when=fixed)
-        self._grid = _GRID | {name: _spread(control) for name, control in own.items()}
-        if not self.rules.has_chart:
+            self.controls[name] = replace(control, when=partial(_is_fixed, name, control))
+        self._grid = _GRID | {name: _five_values(control) for name, control in own.items()}
+        if self.rules.has_long_episodes:  # the scenarios' notes are about short ones
             self._grid, self.scenarios = self._grid | _LONG_GAME, {}
         super().__init__(**options)
 
@@ -101,7 +100,12 @@ class HeatMapLab(Lab):
         return "The lowest of many noisy figures is partly luck. Check it on fresh seeds."
 
 
-def _spread(control: Control) -> list[Any]:
+def _is_fixed(name: str, control: Control, v: Values) -> bool:
+    """Whether a learner's own control is in use, and is not one of the two that are varied."""
+    return control.when(v) and name.partition(" of ")[0] not in v.pair
+
+
+def _five_values(control: Control) -> list[Any]:
     """Up to five of a control's values, from its first to its last."""
     values = [value for _, value in control.choices()] or [False, True]
     return list(dict.fromkeys(values[round(i * (len(values) - 1) / 4)] for i in range(5)))

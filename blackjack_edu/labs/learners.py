@@ -1,11 +1,12 @@
 """Controls for any learner and any game, made from what each declares about itself."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 from blackjack_edu.draw.axes import short
-from blackjack_edu.experiments.agents import algorithm_of, length_name
+from blackjack_edu.experiments.agents import algorithm_of
 from blackjack_edu.games.base import AnyRules
 from blackjack_edu.labs.controls import (
     Choice,
@@ -35,46 +36,71 @@ def learner_menu(learner: str | Learner, *more: str) -> Choice:
 def length_slider(rules: AnyRules, default: int, most: int, tip: str) -> dict[str, Control]:
     """The slider for how long to train, by the name that this game gives it."""
     stops = sorted({*log_steps(10, most), default})
-    return {length_name(rules): Slider(rules.unit.capitalize(), stops, default, short, tip=tip)}
+    return {rules.length_name: Slider(rules.unit.capitalize(), stops, default, short, tip=tip)}
 
 
 def own_controls(
-    learners: Iterable[str | Learner], given: Mapping[str, Any], taken: Iterable[str]
+    learners: Iterable[str | Learner],
+    given: Mapping[str, Any],
+    taken: Iterable[str],
+    shared: bool = False,
 ) -> dict[str, Control]:
     """A control for each setting that is a learner's own. It shows while that learner is in use.
 
-    `given` are the lab's keyword arguments, and `taken` the names of its other controls.
+    `given` are the lab's keyword arguments, and `taken` the names of its other controls. If two
+    learners have a setting of one name, each gets a control, unless they are `shared`.
     """
 
-    def in_use(name: str) -> Any:
-        return lambda v: "learner" not in vars(v) or name in algorithm_of(v.learner).own_settings
+    def in_use(key: str, v: Values) -> bool:
+        return "learner" not in vars(v) or key in _control_names(v.learner, v).values()
 
     controls: dict[str, Control] = {}
     for algorithm in map(algorithm_of, learners):
         for name, default in algorithm.own_settings.items():
-            if name in taken:
-                raise ValueError(
-                    f"This lab already has a control called {name}. "
-                    f"Give that setting of {algorithm.name} another name."
-                )
-            value = given.get(name, default)
-            known = algorithm.ranges.get(name)
-            label = known.label if known else name
-            tip = known.meaning if known else f"A setting of your function {algorithm.name}."
-            about: dict[str, Any] = {"tip": tip, "when": in_use(name), "hides": True}
-            control: Control = Choice(label, [default, value], default, **about)
-            if isinstance(default, bool):
-                control = Switch(label, default, **about)
-            elif isinstance(default, Real) and isinstance(value, Real):
-                stops = _stops(known or _likely_range(default, value))
-                control = Slider(label, sorted({*stops, default}), default, **about)
-            controls.setdefault(name, control)
+            key = f"{name} of {algorithm.title}" if name in controls and not shared else name
+            when, known = partial(in_use, key), algorithm.ranges.get(name)
+            controls.setdefault(key, setting_control(name, default, given, taken, when, known))
     return controls
+
+
+def setting_control(
+    name: str,
+    default: Any,
+    given: Mapping[str, Any],
+    taken: Iterable[str],
+    when: Callable[[Values], bool],
+    known: Range | None = None,
+) -> Control:
+    """The control that suits a setting's default, and any value that the lab was `given`."""
+    if name in taken:
+        raise ValueError(
+            f"This lab already has a control called {name}. Give your setting another name."
+        )
+    label, tip = (known.label, known.meaning) if known else (name, "A setting of your own.")
+    about: dict[str, Any] = {"tip": tip, "when": when, "hides": True}
+    value = given.get(name, default)
+    if isinstance(default, bool):
+        return Switch(label, default, **about)
+    if isinstance(default, Real) and isinstance(value, Real):
+        stops = _stops(known or _likely_range(default, value))
+        return Slider(label, sorted({*stops, default}), default, **about)
+    return Choice(label, [default, value], default, **about)
 
 
 def own_settings(learner: str | Learner, v: Values) -> dict[str, Any]:
     """The values of this learner's own controls."""
-    return {name: vars(v)[name] for name in algorithm_of(learner).own_settings}
+    return {name: vars(v)[key] for name, key in _control_names(learner, v).items()}
+
+
+def _control_names(learner: str | Learner, v: Values) -> dict[str, str]:
+    """The control of each of this learner's own settings, if the lab has one."""
+    algorithm = algorithm_of(learner)
+    return {
+        name: key
+        for name in algorithm.own_settings
+        for key in (name, f"{name} of {algorithm.title}")
+        if key in vars(v)
+    }
 
 
 def _likely_range(*values: Any) -> Range:

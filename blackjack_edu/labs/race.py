@@ -34,7 +34,7 @@ def budget_controls(rules: AnyRules, seeds: int) -> dict[str, Control]:
     """How long each of a sweep's runs trains, and on which seeds. It refuses an ungraded game."""
     if reason := rules.ungraded(USUAL_VIEW):
         raise ValueError(f"This lab compares exact regrets. {reason}")
-    length = max(rules.default_episodes // (10 if rules.unit == "hands" else 100), 1000)
+    length = max(rules.default_episodes // (100 if rules.has_long_episodes else 10), 1000)
     return length_slider(rules, length, 10_000_000, "How long each run trains.") | {
         "seeds": Slider(
             "Seeds",
@@ -120,7 +120,8 @@ class RaceLab(Lab):
             name: Switch(algorithm_of(learner).title, True, tip="Whether it takes part.")
             for name, learner in self.learners.items()
         }
-        self.controls = ticks | shared | own_controls(listed, options, [*ticks, *shared])
+        own = own_controls(listed, options, [*ticks, *shared], shared=True)
+        self.controls = ticks | shared | own
         super().__init__(**options)
 
     def compute(self, v: Values) -> Call:

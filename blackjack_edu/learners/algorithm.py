@@ -30,7 +30,8 @@ class Range(NamedTuple):
 class Algorithm:
     """A tabular learner.
 
-    defaults: where it differs from the usual α, γ and ε.
+    defaults: where it differs from the α, γ and ε that the game suggests.
+    looping_defaults: where it differs again, in a game whose states come round again.
     ranges: one for each setting of its own. Their defaults are in the function's `def`.
     memory: makes `memory.own`, a named tuple of any further tables that it needs.
     learns_prob: whether `memory.prob` is part of its result.
@@ -41,6 +42,7 @@ class Algorithm:
     title: str
     formula: str = ""
     defaults: dict[str, Any] = field(default_factory=dict)
+    looping_defaults: dict[str, Any] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
     memory: Callable[[Game], Any] = lambda game: ()
     learns_prob: bool = False

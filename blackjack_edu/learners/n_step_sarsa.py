@@ -46,6 +46,7 @@ ALGORITHM = Algorithm(
     title="n-step SARSA",
     formula="Q(s, a) ← Q(s, a) + α [ r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ Q(sₙ, aₙ) − Q(s, a) ]",
     defaults={"epsilon": 0.1},
+    looping_defaults={"alpha": "10/n"},  # a target of many steps holds more luck
     ranges={"n": Range(1, 1000, "Steps n", "How many real rewards each target uses. 1 is SARSA.")},
     work=lambda n: n,
 )

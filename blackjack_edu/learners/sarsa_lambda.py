@@ -65,6 +65,7 @@ ALGORITHM = Algorithm(
     title="SARSA(λ)",
     formula="z(s, a) ← 1, then everywhere Q ← Q + α [ r + γ Q(s′, a′) − Q(s, a) ] z and z ← γ λ z",
     defaults={"epsilon": 0.1},
+    looping_defaults={"alpha": "10/n"},  # a target of many steps holds more luck
     ranges={"lam": Range(0.0, 1.0, "Trace decay λ", "How much of a trace lasts. 0 is SARSA.")},
     memory=lambda game: Traces(np.zeros(game.allowed.shape)),
     work=lambda lam: 7 / (1.01 - lam),  # about as many steps as a trace lasts

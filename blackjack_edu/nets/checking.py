@@ -6,8 +6,10 @@ import numpy as np
 
 from blackjack_edu.nets.activations import Array
 
+CHANGE = 1e-6
 
-def numerical_gradient(loss: Callable[[], float], params: Array, nudge: float = 1e-6) -> Array:
+
+def numerical_gradient(loss: Callable[[], float], params: Array) -> Array:
     """Change each number in `params` a little each way, and see how `loss()` changes."""
     if params.dtype != np.float64:
         raise ValueError(
@@ -17,10 +19,10 @@ def numerical_gradient(loss: Callable[[], float], params: Array, nudge: float = 
     for index in np.ndindex(params.shape):
         kept = params[index]
         try:
-            params[index] = kept + nudge
+            params[index] = kept + CHANGE
             above = loss()
-            params[index] = kept - nudge
-            gradient[index] = (above - loss()) / (2 * nudge)
+            params[index] = kept - CHANGE
+            gradient[index] = (above - loss()) / (2 * CHANGE)
         finally:
             params[index] = kept
     return gradient

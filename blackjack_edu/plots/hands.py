@@ -3,7 +3,6 @@
 from blackjack_edu.draw import cards
 from blackjack_edu.draw.colours import FELT, WHITE
 from blackjack_edu.draw.svg import Svg, place, rect, text
-from blackjack_edu.exact.next_card import bust_chance
 from blackjack_edu.games.cards import Hand
 
 
@@ -43,17 +42,3 @@ def felt(*hands: Hand | str, **named: Hand | str) -> Svg:
         x += max(picture.width, 8 * len(words)) + 32
         said.append(f"{picture.alt} ({words})")
     return Svg(rect(0, 0, x - 16, 154, FELT, 'rx="10"') + body, x - 16, 154, "; ".join(said))
-
-
-def on_the_felt(hand: Hand, decks: int | None) -> Svg:
-    """One hand, its value and its chance of busting."""
-    risk = "" if hand.bust or not hand else f"{bust_chance(hand, decks):.1%}"
-    faces = held(hand, 380)
-    body = rect(0, 0, 412, 190, FELT, 'rx="10"') + place(faces, 15, 60)
-    body += text(16, 22, "your hand", colour=WHITE)
-    body += text(16, 46, worth(hand), size=22, colour=WHITE, bold=True)
-    body += text(16, 174, arithmetic(hand), size=13 if len(hand) < 13 else 8, colour=WHITE)
-    if risk:
-        body += text(396, 22, "probability that a hit busts", anchor="end", colour=WHITE)
-        body += text(396, 46, risk, size=22, anchor="end", colour=WHITE, bold=True)
-    return Svg(body, 412, 190, f"{faces.alt}: {worth(hand)}." + f" {risk} to bust." * bool(risk))

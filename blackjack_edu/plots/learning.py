@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from blackjack_edu.draw.axes import Axis, rounded, short
-from blackjack_edu.draw.colours import GOLD, GREEN, GREY, PURPLE, SERIES
+from blackjack_edu.draw.colours import GREEN, GREY, SERIES
 from blackjack_edu.draw.curves import Level, Line, Mark, Points, plot
 from blackjack_edu.draw.svg import Svg
 from blackjack_edu.exact.solver import evaluate, solve
@@ -32,11 +32,6 @@ REGRET_AXIS = Axis(
     log=True,
     format=lambda y: "≤" * (y < 2 * LOWEST_REGRET) + short(y),
 )
-MEASURES = {
-    "regret": ("regret", PURPLE),
-    "ev": ("exact ev", PURPLE),
-    "winnings": ("winnings a hand", GOLD),
-}
 STATE_VIEWS = {"policy": "Policy", "value": "Values", "visits": "Visits", "mistakes": "Mistakes"}
 
 
@@ -44,7 +39,7 @@ def views_of(rules: AnyRules) -> dict[str, str]:
     """The views that `chart` has of this game, with their titles."""
     if rules.has_chart:
         return TITLES
-    if not hasattr(rules, "layout"):
+    if rules.layout is None:
         raise TypeError(f"{rules!r} has no states to draw. For roulette, use LeavingLab.")
     graded = not rules.ungraded(USUAL_VIEW)
     return {view: title for view, title in STATE_VIEWS.items() if graded or view != "mistakes"}
@@ -63,11 +58,9 @@ def graded(run: Run) -> History:
     """The run's history as these pictures grade it. A shoe is slow, so it gets an endless deck."""
     if run.view.count:
         raise ValueError("These pictures are for blackjack played without the count.")
-    rules: Any = run.rules
-    if getattr(rules, "decks", None) is None:
+    if (rules := run.rules.quickly_graded_on) == run.rules:
         return run.history
-    endless = rules.replace(decks=None, cut_card=None)
-    return History(replace(snapshot, rules=endless) for snapshot in run.history)
+    return History(replace(snapshot, rules=rules) for snapshot in run.history)
 
 
 def chart(
@@ -141,7 +134,7 @@ def regret_curves(
 def _regrets(run: Run, at: int | None) -> np.ndarray:
     """Each snapshot's regret. A large game is slow to grade, so most of its are left as NaN."""
     history = graded(run)
-    if not hasattr(run.rules, "layout") or len(run.rules.state_names) <= LARGE_GAME:
+    if run.rules.layout is None or len(run.rules.state_names) <= LARGE_GAME:
         return history.regret
     n = len(history)
     kept = {*range(0, n, 12), n - 1, (at if at is not None else -1) % n}

@@ -53,10 +53,8 @@ def table_chart(now: Snapshot, view: str, unlike: Snapshot | None, width: float)
     digits = 3 if not upcards else 2 if cell_width >= 22 else 1
 
     exact, q, visits = solve(rules).q, now.q.tolist(), now.visits.tolist()
-    choices = other_choices = np.nan_to_num(now.policy.probs).argmax(axis=-1)
-    if unlike is not None:  # it may have 10 columns where this has 13
-        other_choices = np.nan_to_num(unlike.policy.probs).argmax(axis=-1)
-        other_choices = other_choices.take(np.arange(choices.shape[1]), axis=1, mode="clip")
+    choices = _choices(now)
+    differs = np.zeros(choices.shape, bool) if unlike is None else _differences(choices, unlike)
     costs = evaluate(now.policy, rules).costs if view == "mistakes" else np.zeros(choices.shape)
 
     def cell(total: int, upcard: int, kind: int) -> Cell | None:
@@ -66,39 +64,60 @@ def table_chart(now: Snapshot, view: str, unlike: Snapshot | None, width: float)
             return None
         hit_chance = 0.0 if now.prob is None else float(now.prob[at][HIT])
         state = _State(values, visits[total][seen][kind], int(choices[at]), costs[at], hit_chance)
+
         name = charts.state_name(total, upcard, kind)
-        lines = [name if soft else name.replace("hard", "total")]
         covered = [min(upcard, 10)] if upcard else range(1, 11)
-        lines += _value_lines(state, exact[total, covered, kind], trained)
-        if not soft and total >= 12:
-            lines.append("The exact values are those of a hard hand.")
-        if view == "prob":
-            lines.append(f"It hits with probability {hit_chance:.1%}.")
-        if state.cost > NOTHING:
-            lines.append(f"This mistake costs {state.cost:.6f} a hand.")
-        differs = bool(other_choices[at] != state.choice)
-        return Cell(*_fill_and_text(view, state, digits), "\n".join(lines), outline=differs)
+        tooltip = [name if soft else name.replace("hard", "total")]
+        tooltip += _value_lines(state, exact[total, covered, kind], trained)
+        tooltip += _remarks(state, view, may_be_soft=not soft and total >= 12)
+        fill, text = _fill_and_text(view, state, digits)
+        return Cell(fill, text, "\n".join(tooltip), outline=bool(differs[at]))
 
     title = f"{TITLES[view]} after {now.hands:,} hand{'s' * (now.hands != 1)}"
-    title = title if trained or now.hands else TITLES[view]
-    alt = f"A chart of totals against upcards. {charts.in_words(now.policy.probs)}"
-    if view == "mistakes":
-        wrong = sorted(np.argwhere(costs > NOTHING).tolist(), key=lambda at: -costs[*at])
-        alt += f" Mistakes: {len(wrong)}."
-        if wrong:
-            alt += f" The costliest: {'; '.join(charts.state_name(*at) for at in wrong[:5])}."
+    if not (trained or now.hands) or text_width(title, 13) >= width:
+        title = TITLES[view]
     offered = [a for a in range(min(rules.n_actions, 5)) if not np.isnan(now.q[..., a]).all()]
     return charts.table(
         cell,
-        alt=alt,
-        title=title if text_width(title, 13) < width else TITLES[view],
-        key=_key(view, offered, outlined=bool((other_choices != choices).any())),
+        alt=_in_words(now, costs if view == "mistakes" else None),
+        title=title,
+        key=_key(view, offered, outlined=bool(differs.any())),
         key_below=not soft and width < 400,
         upcards=upcards,
         soft=soft,
         casino=rules.is_casino,
         size=(cell_width, 15),
     )
+
+
+def _choices(now: Snapshot) -> np.ndarray:
+    """`[total, upcard, kind]`: the action that it would take."""
+    return np.nan_to_num(now.policy.probs).argmax(axis=-1)
+
+
+def _differences(choices: np.ndarray, other: Snapshot) -> np.ndarray:
+    """Where the other would choose differently. It may have 10 upcards where these have 13."""
+    return choices != _choices(other).take(np.arange(choices.shape[1]), axis=1, mode="clip")
+
+
+def _in_words(now: Snapshot, costs: np.ndarray | None) -> str:
+    words = f"A chart of totals against upcards. {charts.in_words(now.policy.probs)}"
+    if costs is not None:
+        wrong = sorted(np.argwhere(costs > NOTHING).tolist(), key=lambda at: -costs[*at])
+        words += f" Mistakes: {len(wrong)}."
+        if wrong:
+            words += f" The costliest: {'; '.join(charts.state_name(*at) for at in wrong[:5])}."
+    return words
+
+
+def _remarks(state: _State, view: str, may_be_soft: bool) -> Iterator[str]:
+    """The lines that end a tooltip."""
+    if may_be_soft:
+        yield "The exact values are those of a hard hand."
+    if view == "prob":
+        yield f"It hits with probability {state.hit_chance:.1%}."
+    if state.cost > NOTHING:
+        yield f"This mistake costs {state.cost:.6f} a hand."
 
 
 def _value_lines(state: _State, exact: np.ndarray, trained: bool) -> Iterator[str]:

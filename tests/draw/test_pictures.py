@@ -112,7 +112,7 @@ def test_a_casino_chart_shows_the_first_two_cards_and_the_pairs():
 
 def test_the_diverging_scale_runs_from_orange_through_white_to_blue():
     shades = [colours.diverging(value) for value in (-3, 0, 1)]
-    assert shades == [colours.STAND, colours.WHITE, colours.HIT]
+    assert shades == [colours.ORANGE, colours.WHITE, colours.BLUE]
 
 
 @pytest.mark.parametrize("log", [False, True])

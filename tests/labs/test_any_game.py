@@ -129,3 +129,32 @@ def test_a_new_learner_brings_its_title_its_formula_and_its_sliders(monkeypatch)
         None,
     )
     assert "Q ← hope" in lab.pictures[0]
+
+
+def half_steps(game, memory, settings, hands, rng, n=0.5, lam=0.25):
+    q_learning(game, memory, settings, hands, rng)
+
+
+def test_a_students_setting_never_reaches_a_course_learner_with_a_setting_of_that_name():
+    lab = LearningLab(half_steps, hands=100, lam=0.1)
+    for learner, name in ("n_step_sarsa", "n"), ("sarsa_lambda", "lam"):
+        lab.set(learner=learner)
+        assert lab.result.settings[name] == bj.defaults(learner)[name]
+        assert lab.panel.controls[name].disabled
+    lab.panel.controls["lam of SARSA(λ)"].value = 0.5
+    assert lab.result.settings["lam"] == 0.5
+    lab.set(learner=half_steps)
+    assert (lab.result.settings["n"], lab.result.settings["lam"]) == (0.5, 0.1)
+
+
+def test_a_function_that_joins_the_menu_later_keeps_its_defaults():
+    lab = LearningLab(hands=100)
+    lab.set(learner=optimist)
+    assert lab.result.settings["start"] == 0.5
+
+
+@pytest.mark.parametrize("game", [bj.Rules(), bj.Roulette(), bj.Pig(5), bj.SlotMachines(2, 3)])
+def test_a_learners_own_defaults_win_in_every_game(game, monkeypatch):
+    own = {"alpha": 0.01, "epsilon": 0.9}
+    monkeypatch.setitem(ALGORITHMS, "optimist", Algorithm(optimist, "Optimist", defaults=own))
+    assert own.items() <= bj.defaults("optimist", game).items()

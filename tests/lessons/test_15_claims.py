@@ -10,11 +10,11 @@ import pytest
 import blackjack_edu as bj
 from blackjack_edu.games.grid_world import MAZE
 from blackjack_edu.lessons.planning import (
-    Blackjack,
+    BlackjackSimulator,
     Node,
     checks,
-    deal,
     descend,
+    first_state,
     maze,
     rollout,
     rollout_values,
@@ -34,7 +34,7 @@ from blackjack_edu.lessons.planning.maze_lab import SETTINGS as DYNA
 from blackjack_edu.lessons.planning.search_lab import cost, exact_values, nodes, root_only, search
 from tests.lessons.definitions import defined_in
 
-RULES, GAME, SEEDS = bj.Rules(naturals="plain"), Blackjack(), range(100, 120)
+RULES, GAME, SEEDS = bj.Rules(naturals="plain"), BlackjackSimulator(), range(100, 120)
 SETTINGS = [
     "about 70 minutes, and 90 more",
     "Try 1, 5 and 200 planning steps",
@@ -135,7 +135,7 @@ def test_the_simulator_plays_the_game_that_the_solver_solves():
     for total, upcard, soft in (11, 6, False), (17, 1, True), (13, 10, True), (20, 7, False):
         found = rollout_values(GAME, (total, upcard, soft), 40_000, rng)
         assert list(found.values()) == pytest.approx(coin.q[total, upcard, int(soft)], abs=0.025)
-    returns = [rollout(GAME, deal(rng), rng) for _ in range(100_000)]
+    returns = [rollout(GAME, first_state(rng), rng) for _ in range(100_000)]
     assert np.mean(returns) == pytest.approx(coin.ev, abs=0.012)
 
 
@@ -185,7 +185,7 @@ def test_what_the_search_lab_shows():
 @pytest.mark.parametrize("seed", range(100, 105))
 def test_rollouts_stop_improving_and_tree_search_does_not(seed, says):
     rng = Random(seed)
-    hands = [deal(rng) for _ in range(400)]
+    hands = [first_state(rng) for _ in range(400)]
 
     def mean_cost(method, simulations):
         found = [(method(GAME, hand, simulations, rng), exact_values(hand)) for hand in hands]

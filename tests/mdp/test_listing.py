@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import math
 import random
@@ -91,6 +92,27 @@ def test_a_game_that_is_changed_is_listed_again():
     mine = game(lambda s: [(1, None, prize[0])])
     assert bj.solve(mine).ev == 1
     prize[0] = 2
+    assert bj.solve(mine).ev == 2
+
+
+def test_a_game_of_the_package_is_listed_again_unless_it_is_frozen():
+    @dataclasses.dataclass
+    class Prize(bj.MDP):
+        __module__ = "blackjack_edu.games.prize"
+        prize: int = 1
+
+        def starts(self):
+            return [(1, 0)]
+
+        def actions(self, state):
+            return ["take"]
+
+        def outcomes(self, state, action):
+            return [(1, None, self.prize)]
+
+    mine = Prize()
+    assert bj.solve(mine).ev == 1
+    mine.prize = 2
     assert bj.solve(mine).ev == 2
 
 

@@ -17,12 +17,12 @@ from blackjack_edu.games.finite import checking
 from blackjack_edu.games.finite.listing import MAX_OUTCOMES, MAX_STATES
 from blackjack_edu.games.finite.names import Names
 from blackjack_edu.games.finite.rules import (
+    LOOPING_SETTINGS,
     USUAL_STEPS,
     Finite,
     Listed,
     Look,
     listed,
-    looping_settings,
 )
 from blackjack_edu.games.mdp import MDP, Outcome
 from blackjack_edu.games.rules import Rules
@@ -199,8 +199,12 @@ class Unlisted(Finite):
             "Measure a policy with bj.simulate, or write the game as a bj.MDP."
         )
 
+    @property
+    def loops(self) -> bool:
+        return True  # for all that is known
+
     def settings_for(self, learner: str) -> dict[str, Any]:
-        return looping_settings(learner)
+        return LOOPING_SETTINGS
 
     def net_settings_for(self, net: str) -> dict[str, Any]:
         return {"hands": 2000, "gamma": 0.99, "seats": 16} if net in ("value_net", "deep") else {}

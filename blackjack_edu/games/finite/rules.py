@@ -23,6 +23,8 @@ from blackjack_edu.games.mdp import MDP
 from blackjack_edu.games.views import States, View
 
 USUAL_STEPS, MAX_STEPS = 10_000, 200_000
+#: Where states come round again, an average of old targets stays wrong for too long.
+LOOPING_SETTINGS = {"alpha": "50/n", "gamma": 0.99, "epsilon": 0.3}
 _cached = functools.cached_property
 
 
@@ -193,10 +195,14 @@ class Listed(Finite):
     def simulated_episodes(self) -> int:  # type: ignore[override]
         return min(self.default_episodes, 100_000)
 
+    @property
+    def loops(self) -> bool:
+        return self.order is None
+
     def settings_for(self, learner: str) -> dict[str, Any]:
-        if self.order is not None:
+        if not self.loops:
             return {"gamma": self.discount}
-        return looping_settings(learner, self.discount)
+        return LOOPING_SETTINGS | ({"gamma": self.discount} if self.discount < 1 else {})
 
     def net_settings_for(self, net: str) -> dict[str, Any]:
         gamma = self.settings_for("")["gamma"]
@@ -251,18 +257,6 @@ class Listed(Finite):
 
     def __hash__(self) -> int:
         return hash(self._digest)
-
-
-def looping_settings(learner: str, discount: float = 1.0) -> dict[str, Any]:
-    """Where states come round again, an average of old targets stays wrong for too long."""
-    settings: dict[str, Any] = {"gamma": discount if discount < 1 else 0.99}
-    if learner != "prob_table":
-        settings["alpha"] = "50/n"
-    if learner in ("n_step_sarsa", "sarsa_lambda"):  # a target of many steps holds more luck
-        settings["alpha"] = "10/n"
-    if learner in ("q_learning", "double_q", "dyna_q", ""):  # a long game leaves time to explore
-        settings["epsilon"] = 0.3
-    return settings
 
 
 def listed(game: MDP, look: Look | None = None, states: Any = ()) -> Listed:

@@ -1,5 +1,6 @@
 """Watching one deep agent learn blackjack."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from blackjack_edu.labs.controls import (
     yours,
 )
 from blackjack_edu.labs.lab import Lab
+from blackjack_edu.labs.learners import setting_control
 from blackjack_edu.nets.agent import DeepAgent
 from blackjack_edu.plots.learning import regret_curves
 
@@ -60,8 +62,11 @@ def chances_chart(run: Run) -> Svg:
     )
 
 
-def _is_dqn(v: Values) -> bool:
-    return "target_every" in defaults(v.agent)
+def _has(setting: str) -> Callable[[Values], bool]:
+    return lambda v: setting in defaults(v.agent)
+
+
+_is_dqn = _has("target_every")
 
 
 def _settings(v: Values) -> dict[str, Any]:
@@ -76,7 +81,7 @@ def _settings(v: Values) -> dict[str, Any]:
 
 
 class DeepLab(Lab):
-    """`DeepLab("ppo")`, or `DeepLab(MyAgent)` for a `DeepAgent` of your own."""
+    """`DeepLab("ppo")`, or `DeepLab(MyAgent)` for a `DeepAgent` and settings of your own."""
 
     title = "A deep agent learns blackjack"
     controls = {
@@ -92,7 +97,7 @@ class DeepLab(Lab):
             [0, *log_steps(0.01, 1)],
             0.1,
             tip="The reward for keeping both actions likely.",
-            when=lambda v: "entropy" in defaults(v.agent),
+            when=_has("entropy"),
         ),
         "use_replay": Switch(
             "Replay", True, tip="Without it, DQN learns from its latest batch only.", when=_is_dqn
@@ -132,6 +137,12 @@ class DeepLab(Lab):
         if DeepAgent in getattr(agent, "__mro__", ()):
             usual = defaults(agent)
             options = {n: usual[n] for n in ("learning_rate", "entropy") if n in usual} | options
+            known = {name for other in FIVE for name in defaults(other)}
+            self.controls = self.controls | {
+                name: setting_control(name, value, options, self.controls, _has(name))
+                for name, value in usual.items()
+                if name not in known
+            }
         elif agent not in FIVE:
             raise ValueError(f"agent must be one of {FIVE}, or a DeepAgent class, not {agent!r}.")
         super().__init__(agent=agent, **options)

@@ -3,7 +3,10 @@
 from functools import partial
 from typing import Any
 
-from blackjack_edu.draw.axes import short
+import numpy as np
+
+from blackjack_edu.draw.axes import Axis, short
+from blackjack_edu.draw.curves import Line, plot
 from blackjack_edu.draw.svg import Svg
 from blackjack_edu.experiments.duel import FIVE, Duel, Entry, duel, iter_duel
 from blackjack_edu.games.roulette import Roulette
@@ -11,10 +14,33 @@ from blackjack_edu.games.rules import Rules
 from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import Choice, Scenario, Seed, Slider, Values, log_steps, steps
 from blackjack_edu.labs.lab import Lab
-from blackjack_edu.lessons.deep_rl.figures import leaderboard, learning_curves, match_curves
+from blackjack_edu.lessons.deep_rl.figures import (
+    SIZE,
+    colours_of,
+    leaderboard,
+    match_curves,
+    regret_label,
+    short_name,
+)
 
 GAMES = {"roulette": Roulette(), "real roulette": Roulette(zeros=1), "blackjack": Rules()}
 _REMEMBERED = 1000
+
+
+def learning_curves(duel: Duel) -> Svg:
+    """Each entrant's mean regret as it spent its budget."""
+    lines = [
+        Line(
+            np.mean([entry.history.steps for entry in own], axis=0),
+            np.mean([entry.history.regret for entry in own], axis=0),
+            short_name(name),
+            colours_of(duel)[name],
+        )
+        for name, own in duel.entries.items()
+    ]
+    label = regret_label(duel)
+    y = Axis(label, 0) if duel.rules.match_episodes == 1 else Axis(label, log=True)
+    return plot(*lines, x=Axis("steps", 0), y=y, title="Mean regret as they learn", size=SIZE)
 
 
 class DuelLab(Lab):

@@ -12,36 +12,36 @@ from blackjack_edu.experiments.duel import Duel
 from blackjack_edu.games.arguments import whole
 
 _LONGEST_NAME = 16
-_SIZE = 390, 290
+SIZE = 390, 290
 
 
-def _colours(duel: Duel) -> dict[str, str]:
+def colours_of(duel: Duel) -> dict[str, str]:
     return dict(zip(duel.entries, cycle(SERIES)))
 
 
-def _regret_label(duel: Duel) -> str:
+def regret_label(duel: Duel) -> str:
     rules = duel.rules
     return f"regret{rules.grade_note}, in {rules.reward_unit} {rules.per_episode}"
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def leaderboard(duel: Duel, by: str = "regret", width: int = 430) -> Svg:
     """A row for each entrant: a dot for each seed, and their mean with its 95% interval."""
-    table, scores, colours = duel.standings(by), duel.scores(by), _colours(duel)
+    table, scores, colours = duel.standings(by), duel.scores(by), colours_of(duel)
     rules, seeds = duel.rules, len(duel.seeds)
     long = rules.match_episodes == 1  # one episode is a whole match, so the scores are large
     if by == "regret":
-        label = f"{_regret_label(duel)} (less is better)"
+        label = f"{regret_label(duel)} (less is better)"
     else:
         played = f"one {rules.unit[:-1]}" if long else f"{rules.match_episodes:,} {rules.unit}"
         label = f"{rules.reward_unit} won in {played}"
     ends = [end for row in table for end in (row.low, row.high)] * (seeds > 2)
     axis = Axis(low=0 if by == "regret" else None)
     axis = axis.fitted(np.concatenate([[0], ends, *scores.values()]), 0.05)
-    left = 44 + max(text_width(_short(name)) for name in scores)
+    left = 44 + max(text_width(short_name(name)) for name in scores)
     right, step = width - 62, max(min(42, 215 // len(table)), 18)
     bottom = 40 + step * len(table)
 
@@ -74,36 +74,22 @@ def leaderboard(duel: Duel, by: str = "regret", width: int = 430) -> Svg:
         hover += f"\nClearly behind: {', '.join(row.beaten_by) or 'nobody'}"
         rank = f"{row.rank}{'=' * (ranks.count(row.rank) > 1)}" if row.rank else "?"
         shape += rect(across(row.mean) - 1, y - 7, 2, 14, INK)
-        shape += text(2, y + 4, rank, muted=True) + text(28, y + 4, _short(row.name), bold=True)
+        shape += text(2, y + 4, rank, muted=True) + text(28, y + 4, short_name(row.name), bold=True)
         body += group(shape + text(width - 2, y + 4, show(row.mean), anchor="end"), hover)
     body += text((left + right) / 2, bottom + 29, label, size=11, anchor="middle")
     means = ", ".join(f"{row.name} {show(row.mean)}" for row in table)
     return Svg(body, width, bottom + 34, f"{title}: {means}. {duel.verdict(by)}")
 
 
-def learning_curves(duel: Duel) -> Svg:
-    """Each entrant's mean regret as it spent its budget."""
-    lines = [
-        Line(
-            np.mean([entry.history.steps for entry in own], axis=0),
-            np.mean([entry.history.regret for entry in own], axis=0),
-            _short(name),
-            _colours(duel)[name],
-        )
-        for name, own in duel.entries.items()
-    ]
-    label = _regret_label(duel)
-    y = Axis(label, 0) if duel.rules.match_episodes == 1 else Axis(label, log=True)
-    return plot(*lines, x=Axis("steps", 0), y=y, title="Mean regret as they learn", size=_SIZE)
-
-
-def match_curves(duel: Duel, at: int = -1, size: tuple[int, int] = _SIZE) -> Svg:
+def match_curves(duel: Duel, at: int = -1, size: tuple[int, int] = SIZE) -> Svg:
     """Each entrant's winnings through the match of the seed `duel.seeds[at]`."""
     at = whole("at", at, -len(duel.seeds), len(duel.seeds) - 1)
     totals = {name: np.cumsum([0, *own[at].match]) for name, own in duel.entries.items()}
-    lines = [Line(np.arange(len(t)), t, _short(n), _colours(duel)[n]) for n, t in totals.items()]
+    lines = [
+        Line(np.arange(len(t)), t, short_name(n), colours_of(duel)[n]) for n, t in totals.items()
+    ]
     rules, winners = duel.rules, duel.winners()[at]
-    result = f"{_short(winners[0])} wins" if len(winners) == 1 else f"a {len(winners)}-way tie"
+    result = f"{short_name(winners[0])} wins" if len(winners) == 1 else f"a {len(winners)}-way tie"
     title = f"The match on seed {duel.seeds[at]}: {result}"
     return plot(
         *lines,

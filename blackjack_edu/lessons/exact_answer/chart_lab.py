@@ -1,7 +1,7 @@
 """Edit a strategy chart by clicking it, change the rules, and see the exact ev at once."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +13,17 @@ from blackjack_edu.draw.grids import Cell, legend
 from blackjack_edu.draw.svg import Svg, column, format_number, text
 from blackjack_edu.exact.results import NOTHING, Evaluation
 from blackjack_edu.exact.solver import evaluate, solve
-from blackjack_edu.experiments.players import State, as_charted, flipped, stand_from, wrong_cells
+from blackjack_edu.experiments.players import (
+    State,
+    as_charted,
+    simple_chart,
+    stand_from,
+    wrong_cells,
+)
 from blackjack_edu.games.actions import ACTION_NAMES
+from blackjack_edu.games.arguments import switch, whole
 from blackjack_edu.games.game import USUAL_RULES
+from blackjack_edu.games.policy import Policy
 from blackjack_edu.games.rules import Rules
 from blackjack_edu.games.situations import NATURAL, SOFT, describe
 from blackjack_edu.games.tabulate import AnyPolicy
@@ -24,6 +32,21 @@ from blackjack_edu.labs.controls import Button, Choice, Scenario, Switch, Values
 from blackjack_edu.labs.lab import Lab
 
 OUTLINED = Cell(tint(GREY, 0.7), outline=True)
+
+
+def flipped(policy: AnyPolicy, states: Iterable[State], rules: Rules | None = None) -> Policy:
+    """The policy with hit and stand swapped in each of these `(total, upcard, soft)` states."""
+    chart = simple_chart(policy, rules)
+    probs = chart.probs.copy()
+    for total, upcard, soft in dict.fromkeys(map(tuple, states)):
+        soft = switch("soft", soft)
+        total = whole("A soft total" if soft else "total", total, 12 if soft else 4, 21)
+        row = probs[total, whole("upcard (an ace is 1)", upcard, 1, 10)]
+        # To a policy, a natural looks like any other soft 21.
+        for kind in (1, NATURAL) if soft and total == 21 else (int(soft),):
+            if not np.isnan(row[kind]).any():
+                row[kind] = row[kind, ::-1]
+    return Policy(probs, chart.rules)
 
 
 def _chart(

@@ -10,8 +10,9 @@ import blackjack_edu as bj
 from blackjack_edu.classroom import kinds
 from blackjack_edu.classroom.exercise import Exercise, Mistake, NotYet, call, same, show, to_python
 from blackjack_edu.exact.endless import CARD_CHANCES, dealer_odds
-from blackjack_edu.experiments.players import flipped, stand_from, wrong_cells
+from blackjack_edu.experiments.players import stand_from, wrong_cells
 from blackjack_edu.games.cards import add_card
+from blackjack_edu.lessons.exact_answer.chart_lab import flipped
 
 Dealer = Mapping[int, float]
 Values = Mapping[tuple[int, bool], float]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from blackjack_edu.draw import charts
 from blackjack_edu.draw.axes import Axis
 from blackjack_edu.draw.cards import RANK_LABELS, UPCARDS
-from blackjack_edu.draw.colours import GREEN, HIT, INK, PURPLE, RED, STAND, tint
+from blackjack_edu.draw.colours import BLUE, GREEN, INK, ORANGE, PURPLE, RED, tint
 from blackjack_edu.draw.curves import Line, Points, plot
 from blackjack_edu.draw.grids import Cell, grid, titled
 from blackjack_edu.draw.svg import Svg, format_number, rect, row, text
@@ -48,7 +48,7 @@ def backup(q: Array, total: int, upcard: int) -> Svg:
     leaves.append((f"{22 - total} to K", 13 - len(leaves), "bust", -1.0))
     width, (stand, hit) = max(92 * len(leaves), 552), q[total, upcard, 0]
     state, middle, step = charts.state_name(total, upcard, 0), width / 2, width / len(leaves)
-    body = rect(middle - 110, 2, 220, 44, HIT, f'rx="8" fill-opacity=".2" stroke="{HIT}"')
+    body = rect(middle - 110, 2, 220, 44, BLUE, f'rx="8" fill-opacity=".2" stroke="{BLUE}"')
     body += text(middle, 20, f"Hit {state}", size=14, anchor="middle", bold=True)
     body += text(middle, 38, f"Q = {format_number(hit)}", size=14, anchor="middle")
     for i, (card, ranks, name, value) in enumerate(leaves):
@@ -79,8 +79,8 @@ def _crossing(q: Array, upcard: int) -> Svg:
     stand, hit = q[totals, whole("upcard (an ace is 1)", upcard, 1, 10), 0].T
     first = totals[hit > stand].max(initial=3) + 1
     return plot(
-        Line(totals, stand, "Q(s, stand)", STAND),
-        Line(totals, hit, "Q(s, hit)", HIT),
+        Line(totals, stand, "Q(s, stand)", ORANGE),
+        Line(totals, hit, "Q(s, hit)", BLUE),
         Points(totals, np.maximum(stand, hit), "V(s), the higher", INK, 2.5),
         x=Axis("your hard total"),
         y=Axis("value, in bets", -1, 1),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blackjack_edu.draw.colours import BLACK, GREEN, HIT, RED, STAND, WHITE, tint
+from blackjack_edu.draw.colours import BLACK, BLUE, GREEN, ORANGE, RED, WHITE, tint
 from blackjack_edu.exact.results import Solution
 from blackjack_edu.games import actions
 from blackjack_edu.plots.figure import figure
@@ -64,8 +64,8 @@ def figure_5_2(solution: Solution, title: str) -> Figure:
         hits = solution.policy.probs[:, 1:11, kind, actions.HIT] > 0
         last_hit = np.where(hits, np.arange(22)[:, None], 11).max(axis=0)
         ax, edges = fig.add_subplot(2, 2, 2 * row + 1), np.arange(0.5, 11)
-        ax.stairs(last_hit + 0.5, edges, baseline=10.5, fill=True, color=tint(HIT, 0.5))
-        ax.stairs(last_hit + 0.5, edges, baseline=21.5, fill=True, color=tint(STAND, 0.5))
+        ax.stairs(last_hit + 0.5, edges, baseline=10.5, fill=True, color=tint(BLUE, 0.5))
+        ax.stairs(last_hit + 0.5, edges, baseline=21.5, fill=True, color=tint(ORANGE, 0.5))
         ax.stairs(last_hit + 0.5, edges, baseline=None, color=BLACK, linewidth=1.5)
         ax.text(8.5, 20.2, "STAND", ha="center", va="center", weight="bold", color=BLACK)
         ax.text(8.5, 13, "HIT", ha="center", va="center", weight="bold", color=BLACK)

@@ -88,7 +88,7 @@ def both_estimates(
     return Estimates({a: estimates(returns, alpha) for a, returns in found.items()}, exact)
 
 
-def _start_first(*state: Any, **settings: Any) -> Iterator[tuple[float, Estimates]]:
+def iter_both_estimates(*state: Any, **settings: Any) -> Iterator[tuple[float, Estimates]]:
     """`both_estimates`. The first hands of a long run are shown while the rest are played."""
     if (fraction := FIRST_HANDS / (FIRST_HANDS + settings["hands"])) < 0.4:
         yield fraction, both_estimates(*state, **settings | {"hands": FIRST_HANDS})
@@ -139,7 +139,7 @@ class AveragingLab(Lab):
     def compute(self, v: Values) -> Call:
         then = Call(solve).attribute("policy") if v.then == "best" else coin_flip
         line = Call(both_estimates, *v.state, then, alpha=v.alpha, hands=v.hands, seed=v.seed)
-        return line.by(_start_first)
+        return line.by(iter_both_estimates)
 
     def draw(self, result: Estimates, v: Values) -> list[Svg]:
         title = "Hard {} against {}".format(*v.state)

@@ -6,19 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from blackjack_edu.draw import charts
-from blackjack_edu.draw.axes import Axis, percent, rounded
-from blackjack_edu.draw.colours import GREEN, GREY, INK, PURPLE, RED, SERIES, WHITE
-from blackjack_edu.draw.curves import Level, Line, Mark, Points, plot
+from blackjack_edu.draw.axes import Axis, percent
+from blackjack_edu.draw.colours import GREY, INK, SERIES, WHITE
+from blackjack_edu.draw.curves import Line, Mark, Points, plot
 from blackjack_edu.draw.grids import Cell
 from blackjack_edu.draw.svg import Size, Svg, column, figures, format_number, row
 from blackjack_edu.exact.solver import evaluate, solve
 from blackjack_edu.experiments.players import stand_from, wrong_cells
 from blackjack_edu.games.rules import Rules
 from blackjack_edu.games.tabulate import AnyPolicy
-from blackjack_edu.lessons.neural_net.fit import Fit
 from blackjack_edu.lessons.neural_net.roc import Roc
-
-THRESHOLDS = np.arange(101) / 100
 
 
 def roc_picture(
@@ -80,68 +77,5 @@ def beside_the_best(policy: AnyPolicy, rules: Rules, title: str, *, live: bool =
     return row(graded_chart(policy, rules, title, live=live), best, gap=24)
 
 
-def ev_by_threshold(fit: Fit, at: float) -> Svg:
-    """The exact ev at every threshold, with a dot at one of them."""
-    evs, (here,) = fit.evs_at(THRESHOLDS), fit.evs_at([at])
-    peak = f"at its best {format_number(evs.max())}, at threshold {THRESHOLDS[evs.argmax()]:g}"
-    return plot(
-        Level(solve(fit.graded_on).ev, "best play", GREEN),
-        Line(THRESHOLDS, evs, colour=PURPLE),
-        Points(
-            [at], [here], colour=INK, radius=5.5, hover=[f"At {at:g}: ev {format_number(here)}"]
-        ),
-        x=Axis("threshold", 0, 1),
-        y=Axis("exact ev", min(*evs, -0.5), 0),
-        title="What it earns",
-        alt=f"The exact ev is {format_number(here)} at threshold {at:g}, and {peak}.",
-        size=(204, 300),
-    )
-
-
 def never_bust_regret(rules: Rules) -> float:
     return evaluate(stand_from(12), rules).regret
-
-
-def training_curves(fit: Fit) -> list[Svg]:
-    """Loss, AUC and regret, epoch by epoch. If the net overflowed, its last steps instead."""
-    loss_name = "cross-entropy" if fit.design.classifies else "squared error"
-    if fit.last_steps:
-        steps = np.arange(1, len(fit.last_steps) + 1)
-        return [
-            plot(
-                Level(fit.blind_loss, "ignoring the cards", GREY),
-                Line(steps, fit.last_steps, colour=PURPLE),
-                Points(steps[-50:], fit.last_steps[-50:], colour=PURPLE, radius=3),
-                x=Axis(f"step of epoch {len(fit.history)}", 0, max(len(steps) + 1, 10)),
-                y=Axis(loss_name, log=True),
-                title=f"Loss {rounded(fit.last_steps[-1])}, and then it overflowed",
-                size=(830, 250),
-            )
-        ]
-    loss, held_out, auc, regret = np.array(fit.history).T
-    epochs, last = np.arange(len(loss)), fit.design.epochs
-    x = Axis("epoch", 0, last, ticks=range(0, last + 1, -(-last // 5)))
-
-    def curve(title: str, y: Axis, values: np.ndarray, *more: Mark, label: str = "") -> Svg:
-        line = Line(epochs, values, label, PURPLE, 0)
-        dot = Points(epochs[-1:], values[-1:], colour=PURPLE, radius=3)
-        return plot(*more, line, dot, x=x, y=y, title=title, size=(268, 250))
-
-    top = min(max(*loss, *held_out, 1.04 * fit.blind_loss), 1.5 * fit.blind_loss)
-    return [
-        curve(
-            f"Loss {rounded(held_out[-1])}",
-            Axis(loss_name, 0.95 * min(*loss, fit.blind_loss), top),
-            held_out,
-            Level(fit.blind_loss, "ignoring the cards", GREY),
-            Line(epochs, loss, "training", GREEN, 1),
-            label="held out",
-        ),
-        curve(f"AUC {auc[-1]:.3f}", Axis("held-out AUC", 0.5, 0.85), auc),
-        curve(
-            f"Regret {regret[-1]:.4f}",
-            Axis("exact regret", 0.001, 1, log=True),
-            regret,
-            Level(never_bust_regret(fit.graded_on), "never bust", RED),
-        ),
-    ]

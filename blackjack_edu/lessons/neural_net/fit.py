@@ -87,7 +87,7 @@ class Fit:
 
     @property
     def graded_on(self) -> Rules:
-        return self.rules.replace(decks=None, cut_card=None)
+        return self.rules.quickly_graded_on
 
     def policy_at(self, threshold: float) -> Policy:
         """Fix the action feature at stand, and hit if the score reaches the threshold."""

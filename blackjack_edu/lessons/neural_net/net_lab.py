@@ -2,6 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
+from blackjack_edu.draw.axes import Axis, rounded
+from blackjack_edu.draw.colours import GREEN, GREY, PURPLE, RED
+from blackjack_edu.draw.curves import Level, Line, Mark, Points, plot
 from blackjack_edu.draw.svg import Svg
 from blackjack_edu.games.rules import Rules
 from blackjack_edu.labs.calls import Call
@@ -17,7 +22,7 @@ from blackjack_edu.labs.controls import (
 )
 from blackjack_edu.labs.lab import Lab
 from blackjack_edu.lessons.neural_net.design import Design
-from blackjack_edu.lessons.neural_net.figures import beside_the_best, training_curves
+from blackjack_edu.lessons.neural_net.figures import beside_the_best, never_bust_regret
 from blackjack_edu.lessons.neural_net.fit import Fit
 from blackjack_edu.lessons.neural_net.supervised import ARTICLE_RULES, QUICK, fit_net, iter_fit_net
 
@@ -33,6 +38,51 @@ def fit_call(choices: dict[str, Any], seed: int, rules: Rules = ARTICLE_RULES) -
     """The call that trains a net. It gives only what differs from the article's design."""
     changed = {name: value for name, value in choices.items() if value != getattr(ARTICLE, name)}
     return Call(fit_net, *[rules] * (rules != ARTICLE_RULES), **changed, seed=seed)
+
+
+def training_curves(fit: Fit) -> list[Svg]:
+    """Loss, AUC and regret, epoch by epoch. If the net overflowed, its last steps instead."""
+    loss_name = "cross-entropy" if fit.design.classifies else "squared error"
+    if fit.last_steps:
+        steps = np.arange(1, len(fit.last_steps) + 1)
+        return [
+            plot(
+                Level(fit.blind_loss, "ignoring the cards", GREY),
+                Line(steps, fit.last_steps, colour=PURPLE),
+                Points(steps[-50:], fit.last_steps[-50:], colour=PURPLE, radius=3),
+                x=Axis(f"step of epoch {len(fit.history)}", 0, max(len(steps) + 1, 10)),
+                y=Axis(loss_name, log=True),
+                title=f"Loss {rounded(fit.last_steps[-1])}, and then it overflowed",
+                size=(830, 250),
+            )
+        ]
+    loss, held_out, auc, regret = np.array(fit.history).T
+    epochs, last = np.arange(len(loss)), fit.design.epochs
+    x = Axis("epoch", 0, last, ticks=range(0, last + 1, -(-last // 5)))
+
+    def curve(title: str, y: Axis, values: np.ndarray, *more: Mark, label: str = "") -> Svg:
+        line = Line(epochs, values, label, PURPLE, 0)
+        dot = Points(epochs[-1:], values[-1:], colour=PURPLE, radius=3)
+        return plot(*more, line, dot, x=x, y=y, title=title, size=(268, 250))
+
+    top = min(max(*loss, *held_out, 1.04 * fit.blind_loss), 1.5 * fit.blind_loss)
+    return [
+        curve(
+            f"Loss {rounded(held_out[-1])}",
+            Axis(loss_name, 0.95 * min(*loss, fit.blind_loss), top),
+            held_out,
+            Level(fit.blind_loss, "ignoring the cards", GREY),
+            Line(epochs, loss, "training", GREEN, 1),
+            label="held out",
+        ),
+        curve(f"AUC {auc[-1]:.3f}", Axis("held-out AUC", 0.5, 0.85), auc),
+        curve(
+            f"Regret {regret[-1]:.4f}",
+            Axis("exact regret", 0.001, 1, log=True),
+            regret,
+            Level(never_bust_regret(fit.graded_on), "never bust", RED),
+        ),
+    ]
 
 
 class NetLab(Lab):

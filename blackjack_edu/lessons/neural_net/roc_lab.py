@@ -2,16 +2,41 @@
 
 from typing import Any
 
-from blackjack_edu.draw.svg import Svg
+import numpy as np
+
+from blackjack_edu.draw.axes import Axis
+from blackjack_edu.draw.colours import GREEN, INK, PURPLE
+from blackjack_edu.draw.curves import Level, Line, Points, plot
+from blackjack_edu.draw.svg import Svg, format_number
 from blackjack_edu.exact.results import Evaluation
-from blackjack_edu.exact.solver import evaluate
+from blackjack_edu.exact.solver import evaluate, solve
 from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import Scenario, Slider, Values, steps
 from blackjack_edu.labs.lab import Lab
-from blackjack_edu.lessons.neural_net.figures import ev_by_threshold, graded_chart, roc_picture
+from blackjack_edu.lessons.neural_net.figures import graded_chart, roc_picture
 from blackjack_edu.lessons.neural_net.fit import THRESHOLD, Fit
 from blackjack_edu.lessons.neural_net.net_lab import fit_call
 from blackjack_edu.lessons.neural_net.supervised import QUICK, fit_net
+
+THRESHOLDS = np.arange(101) / 100
+
+
+def ev_by_threshold(fit: Fit, at: float) -> Svg:
+    """The exact ev at every threshold, with a dot at one of them."""
+    evs, (here,) = fit.evs_at(THRESHOLDS), fit.evs_at([at])
+    peak = f"at its best {format_number(evs.max())}, at threshold {THRESHOLDS[evs.argmax()]:g}"
+    return plot(
+        Level(solve(fit.graded_on).ev, "best play", GREEN),
+        Line(THRESHOLDS, evs, colour=PURPLE),
+        Points(
+            [at], [here], colour=INK, radius=5.5, hover=[f"At {at:g}: ev {format_number(here)}"]
+        ),
+        x=Axis("threshold", 0, 1),
+        y=Axis("exact ev", min(*evs, -0.5), 0),
+        title="What it earns",
+        alt=f"The exact ev is {format_number(here)} at threshold {at:g}, and {peak}.",
+        size=(204, 300),
+    )
 
 
 class RocLab(Lab):

@@ -11,7 +11,7 @@ from blackjack_edu.lessons.planning.search import (
     tree_values,
 )
 from blackjack_edu.lessons.planning.search_lab import SearchLab
-from blackjack_edu.lessons.planning.simulators import Blackjack, Sampled, deal
+from blackjack_edu.lessons.planning.simulators import BlackjackSimulator, Sampled, first_state
 from blackjack_edu.plots.figure import figure, label
 from blackjack_edu.plots.hands import felt
 from blackjack_edu.plots.source import source

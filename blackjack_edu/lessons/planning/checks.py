@@ -12,7 +12,7 @@ import blackjack_edu as bj
 from blackjack_edu.classroom import kinds
 from blackjack_edu.classroom.exercise import Exercise, Mistake, NotYet, call, same, show
 from blackjack_edu.lessons.planning.search import Node, descend, rollout, select
-from blackjack_edu.lessons.planning.simulators import Blackjack, Sampled
+from blackjack_edu.lessons.planning.simulators import BlackjackSimulator, Sampled
 
 Step = tuple[Any, ...]
 
@@ -80,7 +80,7 @@ def faulty(game: Any, node: Node, c: float, rng: Random, luckiest: bool, forgets
 
 
 def searches() -> Iterator[tuple[Any, ...]]:
-    for game, state in (Blackjack(), (13, 7, False)), (Sampled(bj.Pig(12)), (0, 4)):
+    for game, state in (BlackjackSimulator(), (13, 7, False)), (Sampled(bj.Pig(12)), (0, 4)):
         for seed in range(30):
             root, rng = Node(game, state), Random(seed)
             for _ in range(seed):

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from blackjack_edu.draw.axes import Axis
-from blackjack_edu.draw.colours import GREY, HIT, INK, RED, STAND, readable_on, tint
+from blackjack_edu.draw.colours import BLUE, GREY, INK, ORANGE, RED, readable_on, tint
 from blackjack_edu.draw.curves import Level, Line, plot
 from blackjack_edu.draw.grids import titled
 from blackjack_edu.draw.svg import Svg, column, figures, format_number, group, rect, text
@@ -20,9 +20,9 @@ from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import Choice, Seed, Slider, Values, steps, yours
 from blackjack_edu.labs.lab import Lab
 from blackjack_edu.lessons.planning.search import Node, descend, rollout, select
-from blackjack_edu.lessons.planning.simulators import CARDS, Blackjack, Simulator, State
+from blackjack_edu.lessons.planning.simulators import CARDS, BlackjackSimulator, Simulator, State
 
-COLOURS = {"stand": STAND, "hit": HIT}
+COLOURS = {"stand": ORANGE, "hit": BLUE}
 WIDTH, LEVEL_HEIGHT = 470, 62
 RADII = (13, 11, 4, 2.2, 1.6)  # by depth; deeper nodes aren't drawn
 
@@ -70,7 +70,7 @@ def search(
     state: State, simulations: int, c: float = 1.0, seed: int = 0, method: Descend = descend
 ) -> Search:
     """As `tree_values`, but it keeps the tree. With one seed, more simulations only add to it."""
-    game, rng, history = Blackjack(), Random(seed), []
+    game, rng, history = BlackjackSimulator(), Random(seed), []
     root = Node(game, state)
     for _ in range(simulations):
         method(game, root, c, rng)

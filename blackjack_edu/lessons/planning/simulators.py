@@ -19,7 +19,7 @@ class Simulator(Protocol):
         """The next state, which is None at the end, and the reward."""
 
 
-class Blackjack:
+class BlackjackSimulator:
     """The game of `Rules(naturals="plain")`."""
 
     def actions(self, state: State) -> Sequence[str]:
@@ -36,7 +36,7 @@ class Blackjack:
         return None, 1 if dealer > 21 else (total > dealer) - (total < dealer)
 
 
-def deal(rng: Random) -> State:
+def first_state(rng: Random) -> State:
     """The first state of a new hand."""
     total, soft = add_card(*add_card(0, False, rng.choice(CARDS)), rng.choice(CARDS))
     return total, rng.choice(CARDS), soft

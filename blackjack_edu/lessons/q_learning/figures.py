@@ -6,7 +6,7 @@ import numpy as np
 
 from blackjack_edu.draw.axes import Axis
 from blackjack_edu.draw.bars import Bar, bars, columns
-from blackjack_edu.draw.colours import GREEN, INK, RED
+from blackjack_edu.draw.colours import GOLD, GREEN, INK, PURPLE, RED
 from blackjack_edu.draw.curves import Line, plot
 from blackjack_edu.draw.svg import Svg, format_number
 from blackjack_edu.exact.solver import solve
@@ -17,9 +17,14 @@ from blackjack_edu.games.actions import ACTION_NAMES, HIT
 from blackjack_edu.games.arguments import one_of
 from blackjack_edu.games.cards import RANKS
 from blackjack_edu.games.situations import HARD, describe
-from blackjack_edu.plots.learning import MEASURES
 
 SIZE = (640, 320)
+
+MEASURES = {
+    "regret": ("regret", PURPLE),
+    "ev": ("exact ev", PURPLE),
+    "winnings": ("winnings a hand", GOLD),
+}
 
 
 def target_bars(targets: Sequence[float], title: str) -> Svg:

@@ -16,6 +16,7 @@ from blackjack_edu.games.arguments import seed_of, whole
 from blackjack_edu.games.roulette import RLETTE, Roulette
 from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import (
+    HISTORY,
     Choice,
     Scenario,
     Seed,
@@ -27,7 +28,6 @@ from blackjack_edu.labs.controls import (
 )
 from blackjack_edu.labs.lab import Lab
 from blackjack_edu.labs.learners import learner_menu, own_controls, own_settings
-from blackjack_edu.labs.learning_controls import HISTORY
 from blackjack_edu.lessons.roulette.wheel_lab import WHEELS
 
 Array = NDArray[np.float64]

@@ -15,7 +15,15 @@ from blackjack_edu.draw.svg import Svg, figures, format_number
 from blackjack_edu.experiments.progress import last_report
 from blackjack_edu.games.arguments import seed_of, whole
 from blackjack_edu.labs.calls import Call
-from blackjack_edu.labs.controls import Choice, Scenario, Seed, Slider, Values, log_steps, yours
+from blackjack_edu.labs.controls import (
+    Choice,
+    Scenario,
+    Seed,
+    Slider,
+    Values,
+    log_steps,
+    yours,
+)
 from blackjack_edu.labs.lab import Lab
 from blackjack_edu.lessons.roulette.systems import (
     Chips,
@@ -26,10 +34,13 @@ from blackjack_edu.lessons.roulette.systems import (
     paroli,
     settle,
 )
-from blackjack_edu.lessons.roulette.wheel_lab import HALF, WHEELS
+from blackjack_edu.lessons.roulette.wheel_lab import WHEELS
 
 MOST_STATES = 100_000
 NEGLIGIBLE = 1e-18  # rarer pairs of bankroll and stake are dropped
+
+
+HALF = (410, 270)  # two of these fill a lab
 
 
 @dataclass(frozen=True, eq=False, repr=False)

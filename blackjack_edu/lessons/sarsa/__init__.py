@@ -18,6 +18,6 @@ from blackjack_edu.lessons.sarsa.payout_lab import (
 )
 from blackjack_edu.lessons.sarsa.transition_lab import TransitionLab
 from blackjack_edu.plots.hands import felt
-from blackjack_edu.plots.luck import spread
+from blackjack_edu.plots.luck import histograms
 from blackjack_edu.plots.source import source
 from blackjack_edu.plots.sweeps import race

@@ -6,7 +6,7 @@ import numpy as np
 
 from blackjack_edu.draw.axes import Axis, short
 from blackjack_edu.draw.bars import Bar, bars
-from blackjack_edu.draw.colours import HIT, STAND
+from blackjack_edu.draw.colours import BLUE, ORANGE
 from blackjack_edu.draw.curves import Line, Mark, Points, plot
 from blackjack_edu.draw.svg import Svg, column, format_number
 from blackjack_edu.exact.solver import evaluate, solve
@@ -30,9 +30,9 @@ def limits(runs: Mapping[str, Run], epsilon: float, upcard: int = 10) -> Svg:
     totals = np.arange(4, 19)
     best, soft = (solve(epsilon=e).q[totals, upcard, 0] for e in (0, epsilon))
     marks: list[Mark] = [
-        Line(totals, best[:, 1], "hit, then best play", HIT, 0),
-        Line(totals, soft[:, 1], "hit, then best ε-soft play", HIT, 1),
-        Line(totals, best[:, 0], "stand", STAND, 2),
+        Line(totals, best[:, 1], "hit, then best play", BLUE, 0),
+        Line(totals, soft[:, 1], "hit, then best ε-soft play", BLUE, 1),
+        Line(totals, best[:, 0], "stand", ORANGE, 2),
     ]
     for (name, run), radius in zip(runs.items(), (6, 4.5, 2.5), strict=False):  # none is hidden
         learned, visits = run.q[totals, upcard, 0, 1], run.visits[totals, upcard, 0, 1]

@@ -2,12 +2,14 @@
 
 import functools
 import inspect
+from collections.abc import Callable
 from typing import Any
 
 from blackjack_edu.draw.svg import Svg
 from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import Choice, Scenario, Seed, Slider, Values, log_steps, yours
 from blackjack_edu.labs.lab import Lab
+from blackjack_edu.labs.learners import setting_control
 from blackjack_edu.lessons.slot_machines import methods
 from blackjack_edu.lessons.slot_machines.figures import curves
 from blackjack_edu.lessons.slot_machines.measuring import Runs, experiment, iter_experiment
@@ -28,16 +30,17 @@ USUAL = {"machines": 10, "pulls": 1000, "change": None, "forgetting": 0, "seed":
 
 
 def _settings(method: Any) -> dict[str, Any]:
-    """Those of a method's settings that have a slider, with their defaults."""
-    found = inspect.signature(method).parameters.values() if callable(method) else ()
-    named = (p for p in found if p.name in ("epsilon", "start", "c"))
-    return {p.name: p.default for p in named if p.default is not p.empty}
+    """A method's settings, with their defaults."""
+    found = [*inspect.signature(method).parameters.values()][3:] if callable(method) else ()
+    return {p.name: p.default for p in found if p.default is not p.empty}
+
+
+def _in_use(name: str) -> Callable[[Values], bool]:
+    return lambda v: name in _settings(v.method)
 
 
 def _slider(name: str, label: str, stops: list[float], default: float, tip: str) -> Slider:
-    return Slider(
-        label, stops, default, tip=tip, when=lambda v: name in _settings(v.method), hides=True
-    )
+    return Slider(label, stops, default, tip=tip, when=_in_use(name), hides=True)
 
 
 def _call(method: methods.Method, **settings: Any) -> Call:
@@ -49,7 +52,7 @@ _rival_call = functools.lru_cache(maxsize=8)(_call)  # a Call keeps its value
 
 
 class MethodLab(Lab):
-    """`MethodLab(my_method)` adds yours. A setting called epsilon, start or c gets its slider."""
+    """`MethodLab(my_method)` adds yours. Each of its settings gets a control."""
 
     title = "Which way of exploring loses least?"
     controls = {
@@ -96,11 +99,17 @@ class MethodLab(Lab):
     }
 
     def __init__(self, method: methods.Method = methods.epsilon_greedy, **options: Any) -> None:
+        own = {
+            name: setting_control(name, value, options, self.controls, _in_use(name))
+            for name, value in _settings(method).items()
+            if name not in ("epsilon", "start", "c")
+        }
+        self.controls = {"method": self.controls["method"], **own, **self.controls}
         super().__init__(method=method, **_settings(method) | options)
 
     def compute(self, v: Values) -> Call:
         test = {name: vars(v)[name] for name in ("runs", "machines", "pulls", "change", "seed")}
-        own = {name: vars(v)[name] for name in _settings(v.method)}
+        own = {name: vars(v)[name] for name in _settings(v.method) if name in vars(v)}
         method = _call(v.method, **own, forgetting=v.forgetting, **test)
         return Call(dict, method=method, rival=_rival_call(v.rival, **test))
 

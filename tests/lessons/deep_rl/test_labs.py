@@ -42,3 +42,15 @@ def test_a_scenario_about_a2c_runs_a2c_whichever_agent_the_lab_was_given():
     lab = DeepLab(Mine, hands=5000)
     lab.play("A2C, large steps")
     assert lab.result.learner == "a2c"
+
+
+def test_a_setting_of_a_students_agent_gets_a_control():
+    class Tuned(A2C):
+        SETTINGS = A2C.SETTINGS | {"beta": 0.5}
+
+    lab = DeepLab(Tuned, beta=0.3, hands=5000)
+    assert lab.result.agent.settings.beta == 0.3
+    lab.panel.controls["beta"].value = 1.0
+    assert lab.result.agent.settings.beta == 1.0
+    lab.set(agent="dqn")
+    assert lab.panel.controls["beta"].disabled and "beta" not in lab.result.settings

@@ -16,7 +16,7 @@ from blackjack_edu.lessons.roulette.leaving_lab import (
     turns_per_visit,
 )
 from blackjack_edu.lessons.roulette.system_lab import SystemLab
-from blackjack_edu.lessons.roulette.wheel_lab import MOST_SPINS, Gambler, WheelLab
+from blackjack_edu.lessons.roulette.wheel_lab import MOST_SPINS, RoulettePlayer, WheelLab
 
 REAL = bj.Roulette(zeros=1)
 
@@ -48,14 +48,16 @@ def test_the_bankroll_is_what_the_chips_on_the_cloth_won():
 
 
 def test_the_band_holds_about_19_nights_in_20():
-    ends = np.array([Gambler(REAL, s).bet({"red": 3}).spin(400).ledger() for s in range(400)])
+    ends = np.array(
+        [RoulettePlayer(REAL, s).bet({"red": 3}).spin(400).ledger() for s in range(400)]
+    )
     profit, expected, spread = ends[..., -1].T
     assert (abs(profit - expected) < 2 * spread).mean() == pytest.approx(0.955, abs=0.035)
 
 
 def test_a_night_has_a_longest_length():
     with pytest.raises(ValueError, match="further spins"):
-        Gambler(REAL).bet({"red": 1}).spin(MOST_SPINS).spin()
+        RoulettePlayer(REAL).bet({"red": 1}).spin(MOST_SPINS).spin()
 
 
 def test_the_tables_scenarios_make_their_points():

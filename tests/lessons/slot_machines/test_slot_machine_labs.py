@@ -87,3 +87,17 @@ def test_both_curves_are_drawn_long_before_a_run_ends():
     done, result = next(report for report in lab.compute(v).reports() if report[1])
     assert done <= 0.1 and len(result["method"].regret) == len(result["rival"].regret)
     assert lab.draw(result, v)
+
+
+def test_any_setting_of_a_students_method_gets_a_control():
+    def noisy(values, counts, rng, temperature=0.5):
+        return values + temperature * rng.gumbel(size=values.shape)
+
+    lab = MethodLab(noisy, temperature=0.3, **SMALL)
+    lab.panel.controls["temperature"].value = 1.0
+    same = experiment(noisy, temperature=1.0, **SMALL)
+    np.testing.assert_array_equal(lab.result["method"].regret, same.regret)
+    lab.set(method=ucb)
+    assert lab.panel.controls["temperature"].layout.display == "none"
+    with pytest.raises(ValueError, match="already has a control called pulls"):
+        MethodLab(lambda values, counts, rng, pulls=20: values)
