@@ -13,7 +13,7 @@ from gymnasium.utils import RecordConstructorArgs
 
 from blackjack_edu.draw.axes import Axis
 from blackjack_edu.draw.curves import Line, plot
-from blackjack_edu.draw.svg import Svg, column
+from blackjack_edu.draw.svg import Svg, column, row
 from blackjack_edu.exact.results import Evaluation, Mistakes
 from blackjack_edu.experiments.history import History, PolicySnapshot
 from blackjack_edu.games.arguments import MAX_HANDS, whole
@@ -124,16 +124,17 @@ class Graded(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         history, rules = self.history, self.rules
         now = history[-1]
         title = f"Regret{rules.grade_note} {now.regret:.5f} after {now.hands:,} {rules.unit}"
+        picture: Any = rules.picture(now.policy, f"Its policy now{now.policy.unvisited_note}")
+        beside = picture and picture.width <= 560 and picture.height >= 200
         curve = plot(
             Line(history.hands, history.regret),
             x=Axis(f"{rules.unit} played", log=len(history) > 1),
             y=Axis(f"regret, in {rules.reward_unit} {rules.per_episode}", 0),
             title=title,
             alt=f"{title}. At the first grade it was {history.regret[0]:.5f}.",
-            size=(560, 240),
+            size=(340, min(round(picture.height), 360)) if beside else (560, 240),
         )
-        picture: Any = rules.picture(now.policy, f"Its policy now{now.policy.unvisited_note}")
-        return column(curve, picture) if picture else curve
+        return (row if beside else column)(curve, picture) if picture else curve
 
 
 def _remembers(wrapper: gymnasium.ObservationWrapper[Any, Any, Any]) -> bool:

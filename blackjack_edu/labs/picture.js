@@ -27,6 +27,9 @@ function nameSliders(lab) {
     handle.setAttribute("role", "slider");
     handle.setAttribute("aria-label", words(".widget-label"));
     handle.setAttribute("aria-valuetext", words(".widget-readout"));
+    const off = Boolean(handle.closest(".bj-off"));
+    handle.setAttribute("aria-disabled", off);
+    handle.tabIndex = off ? -1 : 0;
   }
 }
 

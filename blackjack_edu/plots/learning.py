@@ -128,6 +128,9 @@ def regret_curves(
     axis = REGRET_AXIS
     if not rules.has_chart:
         axis = replace(axis, label="regret", high=10.0 ** math.ceil(math.log10(max(most, 0.1))))
+    if at is None and not until:  # only a lab's picture must hold still
+        least = max(min(map(np.nanmin, regrets.values())), LOWEST_REGRET)
+        axis = replace(axis, low=min(10.0 ** math.floor(math.log10(least)), 0.01))
     return _curves(runs, regrets, axis, title, at, until, size)
 
 

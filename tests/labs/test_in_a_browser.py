@@ -208,6 +208,18 @@ def test_a_screen_reader_hears_a_sliders_name_and_value_and_then_the_new_result(
     expect(lab.locator(".bj-news[role=status]")).to_contain_text(re.compile("20,000|20k"))
 
 
+def test_tab_passes_over_a_slider_for_as_long_as_it_does_not_apply(page):
+    lab = page.locator(".bj-lab").first
+    decay, least = (lab.get_by_role("slider", name=name) for name in ("ε decay", "ε minimum"))
+    expect(least).to_be_disabled()
+    decay.press("Tab")
+    expect(least).not_to_be_focused()
+    decay.press("ArrowLeft")
+    expect(least).to_be_enabled()
+    decay.press("Tab")
+    expect(least).to_be_focused()
+
+
 def test_axe_finds_no_fault_in_a_lab(page):
     lab = page.locator(".bj-lab").first
     lab.locator(".bj-scenarios button").first.click()

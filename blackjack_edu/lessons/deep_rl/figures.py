@@ -77,6 +77,9 @@ def leaderboard(duel: Duel, by: str = "regret", width: int = 430) -> Svg:
         shape += text(2, y + 4, rank, muted=True) + text(28, y + 4, short_name(row.name), bold=True)
         body += group(shape + text(width - 2, y + 4, show(row.mean), anchor="end"), hover)
     body += text((left + right) / 2, bottom + 29, label, size=11, anchor="middle")
+    if None in ranks:
+        bottom += 16
+        body += text(2, bottom + 29, "? Its seeds differ too much for a rank.", size=11, muted=True)
     means = ", ".join(f"{row.name} {show(row.mean)}" for row in table)
     return Svg(body, width, bottom + 34, f"{title}: {means}. {duel.verdict(by)}")
 

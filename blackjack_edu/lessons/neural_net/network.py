@@ -56,7 +56,9 @@ def worked(
     for i, layer in enumerate(names):
         for (x, y), name, value in zip(spots[i], layer, np.ravel(signals[i]), strict=True):
             lines += _circle(x, y, 26, PURPLE if i else INK)
-            words += text(x, y + 5, _short(round(value, 3)), size=13, anchor="middle", bold=True)
+            inside = _short(round(value, 3))
+            size = 13 if len(inside) < 6 else 11
+            words += text(x, y + 5, inside, size=size, anchor="middle", bold=True)
             words += text(x, y - 33, name, anchor="middle")
             said.append(f"{name} is {_short(value)}")
     width = max(spots[-1][0][0] + 60, text_width(title, 13))
