@@ -3,6 +3,7 @@
 import builtins
 import dis
 import operator
+import re
 import sys
 import types
 import warnings
@@ -20,6 +21,11 @@ _ADVICE = {
     "yield in a closure": "write sum([x for x in ...]) or max([...]), with the square brackets",
     "Cannot capture": "write a for loop or use np.argmax, in place of a lambda such as key=lambda",
     ", bool))": "write int(...) round a True or False that you use as an index",
+    "none))": "never give an action or a state the value None",
+    "OptionalType": "never give an action or a state the value None",
+    "'defaultdict'": "count in memory.visits, and keep any other table in a NumPy array",
+    "'Counter'": "count in memory.visits, and keep any other table in a NumPy array",
+    "attribute 'choice'": "write rng.choice in place of random.choice",
 }
 
 
@@ -85,7 +91,8 @@ def compile_function(function: Any, argument_types: tuple[Any, ...]) -> Any:
 def _reason(error: Exception) -> str:
     lines = (line.strip() for line in str(error).splitlines())
     said = (line for line in lines if line and not line.startswith(("Failed in", "- Resol")))
-    first = f"avoid what Numba can't compile: {next(said, 'it gave no reason')[:160].rstrip('.')}"
+    first = re.sub(r" from '.*?'", "", next(said, "it gave no reason"))  # a module's path
+    first = f"avoid what Numba can't compile: {first[:160].rstrip('.')}"
     return next((advice for words, advice in _ADVICE.items() if words in str(error)), first)
 
 

@@ -145,7 +145,12 @@ CHOICE_MISTAKES = [
         like=lambda epsilon: 2 * epsilon,
     ),
 ]
-LEARNER_MISTAKES = [*UPDATE_MISTAKES, *CHOICE_MISTAKES, *LEARNER_ERRORS]
+OUTSIDE_COUNTS = Mistake(
+    "It remembers earlier runs",
+    "Run twice on the same hands, it gives two tables. Is a count kept outside the function? "
+    "Use `memory.visits`, which starts at 0 in each run.",
+)
+LEARNER_MISTAKES = [*UPDATE_MISTAKES, *CHOICE_MISTAKES, OUTSIDE_COUNTS, *LEARNER_ERRORS]
 
 
 def learner(
@@ -178,6 +183,8 @@ def learner(
                 mistake = diagnose([record for record, _ in reversed(played)], models)
                 if not mistake and len(played) > 1 and not np.isfinite(record.table).all():
                     mistake = COUNTED_LATE.name
+                if not close(Recording(answer, Rules(), *trial).table, record.table):
+                    mistake = mistake or OUTSIDE_COUNTS.name
                 raise NotYet(wrong_update(record, update), mistake)
         if epsilon_greedy:
             check_choices(played)

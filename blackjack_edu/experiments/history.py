@@ -50,6 +50,12 @@ class Snapshot:
         return self.states.expand(self.tables.visits, fill=0).astype(np.int64)
 
     @functools.cached_property
+    def tried(self) -> NDArray[np.bool_]:
+        """Where it has learned something. A student's learner may keep its counts elsewhere."""
+        counted = self.visits.any() or not self.hands
+        return self.visits > 0 if counted else np.nan_to_num(self.q) != 0
+
+    @functools.cached_property
     def prob(self) -> Array | None:
         """The chance of each action, for a learner that keeps such a table."""
         return None if self.tables.prob is None else self.states.expand(self.tables.prob)
@@ -118,6 +124,10 @@ class PolicySnapshot(Snapshot):
             rows = [row for row, state in enumerate(self.rules.state_names) if state in lacking]
             known[np.isin(states_of(self.rules).cells, rows)] = 0
         return known
+
+    @functools.cached_property
+    def tried(self) -> NDArray[np.bool_]:
+        return self.visits > 0
 
 
 class History(tuple[Snapshot, ...]):

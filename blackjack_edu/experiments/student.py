@@ -43,7 +43,8 @@ class _Version:
     """What is known of a function, as long as nothing that it reads is edited."""
 
     kernel: Any = None
-    why_slow: str = ""  # cleared once the student has been told
+    why_slow: str = ""
+    student_told: bool = False
     hands_tried: float = 0
     writes_q: bool = False
 
@@ -74,12 +75,10 @@ class StudentAgent(TabularAgent):
         batch = batch_size(self.game) // (4 if call.version.kernel else 2000)
         call.play(self, min(until - self.hands, max(batch, 1)))
         debugging = call.lines_printed and call.hands <= MOST_PRINTED
-        if call.version.why_slow and call.played >= min(call.hands, FIRST_HANDS) and not debugging:
-            print(
-                "Your learner runs as plain Python, which is hundreds of times slower, so train "
-                f"for only a few thousand hands. To compile it, {call.version.why_slow}."
-            )
-            call.version.why_slow = ""
+        due = call.played >= min(call.hands, FIRST_HANDS) and not debugging
+        if self.slow_note and due and not call.version.student_told:
+            print(self.slow_note)
+            call.version.student_told = True
         if call.played == call.hands:
             self.end()
 
@@ -110,6 +109,10 @@ class StudentAgent(TabularAgent):
             version = _VERSIONS[key]
             if version.kernel and version.hands_tried < self._hands_planned:
                 self._try(version)
+        self.slow_note = version.why_slow and (
+            "Your learner runs as plain Python, which is hundreds of times slower, so train "
+            f"for only a few thousand hands. To compile it, {version.why_slow}."
+        )
         return version
 
     def _try(self, version: _Version) -> None:

@@ -17,6 +17,8 @@ from blackjack_edu.learners.settings import Settings, make_settings
 class TabularAgent:
     """One of the package's learners. All that it knows is in `memory`, so it can stop anywhere."""
 
+    slow_note = ""  # why a student's learner was not compiled, and what to change
+
     def __init__(
         self,
         algorithm: Algorithm,

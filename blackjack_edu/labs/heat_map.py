@@ -12,7 +12,7 @@ from blackjack_edu.games.views import USUAL_VIEW, View
 from blackjack_edu.labs.calls import Call, standing_for
 from blackjack_edu.labs.controls import Choice, Control, Scenario, Values
 from blackjack_edu.labs.lab import Lab
-from blackjack_edu.labs.learners import learner_menu, own_controls, own_settings
+from blackjack_edu.labs.learners import learner_menu, own_controls, own_settings, slow_agent
 from blackjack_edu.labs.race import budget_controls, sweep_call
 from blackjack_edu.learners.algorithm import Learner
 from blackjack_edu.plots.sweeps import best_few, heat_map
@@ -63,7 +63,8 @@ class HeatMapLab(Lab):
     ) -> None:
         self.rules, self.view = as_rules(rules), view
         self._game = standing_for(self.rules, rules)
-        menu, budget = learner_menu(learner, "prob_table"), budget_controls(self.rules, 3)
+        menu, self._slow = learner_menu(learner, "prob_table"), slow_agent([learner], self.rules)
+        budget = budget_controls(self.rules, 3, slow_runs=30 if self._slow else 0)
         learners = [value for _, value in menu.choices()]
         own = own_controls(learners, options, ["learner", "pair", *budget])
         pairs = PAIRS | {
@@ -97,6 +98,8 @@ class HeatMapLab(Lab):
         return [heat_map(result, *v.pair), best_few(result, *v.pair)]
 
     def caption(self, result: Sweep, v: Values) -> str:
+        if self._slow and callable(v.learner):
+            return self._slow.slow_note
         return "The lowest of many noisy figures is partly luck. Check it on fresh seeds."
 
 

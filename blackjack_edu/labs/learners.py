@@ -7,6 +7,7 @@ from typing import Any
 
 from blackjack_edu.draw.axes import short
 from blackjack_edu.experiments.agents import algorithm_of
+from blackjack_edu.experiments.train import train
 from blackjack_edu.games.base import AnyRules
 from blackjack_edu.labs.controls import (
     Choice,
@@ -20,6 +21,16 @@ from blackjack_edu.labs.controls import (
 )
 from blackjack_edu.learners import ALGORITHMS
 from blackjack_edu.learners.algorithm import Learner, Range
+
+#: A few seconds of plain Python. A lab shows nothing until its first work ends.
+UNCOMPILED_HANDS = 5000
+
+
+def slow_agent(learners: Iterable[str | Learner], rules: AnyRules, **settings: Any) -> Any:
+    """An agent of the first of these learners that can't be compiled, or None."""
+    students = [one for one in learners if algorithm_of(one) not in ALGORITHMS.values()]
+    agents = (train(learner, rules, 0, **settings).agent for learner in students)
+    return next((agent for agent in agents if agent.uncompiled), None)
 
 
 def learner_menu(learner: str | Learner, *more: str) -> Choice:

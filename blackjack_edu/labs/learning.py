@@ -28,13 +28,19 @@ from blackjack_edu.labs.controls import (
     steps,
 )
 from blackjack_edu.labs.lab import Lab
-from blackjack_edu.labs.learners import learner_menu, length_slider, own_controls, own_settings
+from blackjack_edu.labs.learners import (
+    UNCOMPILED_HANDS,
+    learner_menu,
+    length_slider,
+    own_controls,
+    own_settings,
+    slow_agent,
+)
 from blackjack_edu.learners.algorithm import Learner
 from blackjack_edu.plots import learning as plots
 from blackjack_edu.plots.learning import views_of
 
 WIDTH, CHART_WIDTH, CHART_HEIGHT = 840, 520, 320
-UNCOMPILED_HANDS = 5000  # a second or two of plain Python
 
 
 class LearningLab(Lab):
@@ -74,11 +80,9 @@ class LearningLab(Lab):
         if learner == "q_learning" and self.rules == USUAL_RULES:
             self.scenarios = SCENARIOS
         values = usual | options
-        if callable(learner):
-            # The cell shows nothing until the first run ends, which would take minutes.
-            trial = {name: values[name] for name in usual if name != self._length}
-            if train(learner, self.rules, 0, **trial).agent.uncompiled:
-                values[self._length] = min(values[self._length], UNCOMPILED_HANDS)
+        settings = {name: values[name] for name in usual if name != self._length}
+        if slow_agent([learner], self.rules, **settings):
+            values[self._length] = min(values[self._length], UNCOMPILED_HANDS)
         shown = worth_showing(self.controls, learner) if controls is None else controls
         super().__init__(controls=shown, **values)
 
@@ -189,7 +193,7 @@ class LearningLab(Lab):
             words.append(reason)
         elif self.rules.has_long_episodes and (least := _unavoidable(self.rules)) >= 5e-6:
             words.append(f"Not seeing how many steps are left costs {least:.5f} of the regret.")
-        return " ".join(words)
+        return " ".join([*words, result.agent.slow_note]).strip()
 
     def _recipe(self, run: Run, v: Values) -> dict[str, Any]:
         """All that decides a run, in words."""

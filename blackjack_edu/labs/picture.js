@@ -31,6 +31,8 @@ function nameSliders(lab) {
     handle.setAttribute("aria-disabled", off);
     handle.tabIndex = off ? -1 : 0;
   }
+  // The value beside a slider would be a second stop for Tab.
+  for (const value of lab.querySelectorAll(".widget-readout")) value.tabIndex = -1;
 }
 
 // What a lab says now: its notes, and each picture's text alternative.

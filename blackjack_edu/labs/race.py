@@ -22,7 +22,13 @@ from blackjack_edu.labs.controls import (
     steps,
 )
 from blackjack_edu.labs.lab import Lab
-from blackjack_edu.labs.learners import length_slider, own_controls, own_settings
+from blackjack_edu.labs.learners import (
+    UNCOMPILED_HANDS,
+    length_slider,
+    own_controls,
+    own_settings,
+    slow_agent,
+)
 from blackjack_edu.learners.algorithm import Learner
 from blackjack_edu.plots.sweeps import final_regrets, race
 
@@ -30,11 +36,16 @@ USUAL = "usual"
 USUAL_LEARNERS = ("q_learning", "sarsa", "expected_sarsa", "monte_carlo", "double_q")
 
 
-def budget_controls(rules: AnyRules, seeds: int) -> dict[str, Control]:
-    """How long each of a sweep's runs trains, and on which seeds. It refuses an ungraded game."""
+def budget_controls(rules: AnyRules, seeds: int, slow_runs: int = 0) -> dict[str, Control]:
+    """How long each of a sweep's runs trains, and on which seeds. It refuses an ungraded game.
+
+    `slow_runs` is how many of each seed's runs are in plain Python.
+    """
     if reason := rules.ungraded(USUAL_VIEW):
         raise ValueError(f"This lab compares exact regrets. {reason}")
     length = max(rules.default_episodes // (100 if rules.has_long_episodes else 10), 1000)
+    if slow_runs:
+        length = min(length, max(log_steps(10, 4 * UNCOMPILED_HANDS / (slow_runs * seeds))))
     return length_slider(rules, length, 10_000_000, "How long each run trains.") | {
         "seeds": Slider(
             "Seeds",
@@ -110,7 +121,8 @@ class RaceLab(Lab):
         self.learners = {name_of(learner): learner for learner in listed}
         self.rules = as_rules(rules)
         self._game = standing_for(self.rules, rules)
-        shared = {**self.controls, **budget_controls(self.rules, 5)}
+        self._slow = slow_agent(listed, self.rules)
+        shared = {**self.controls, **budget_controls(self.rules, 5, 1 if self._slow else 0)}
         if not listed or len(self.learners) < len(listed) or self.learners.keys() & shared:
             raise ValueError("Give the race one learner or more, each with a name of its own.")
         if listed != list(USUAL_LEARNERS) or self.rules != USUAL_RULES:  # which the notes are about
@@ -139,6 +151,9 @@ class RaceLab(Lab):
         return [curves, final_regrets(result, self._colours)]
 
     def caption(self, result: Sweep, v: Values) -> str:
+        return f"{self._verdict(result)} {self._slow.slow_note if self._slow else ''}".strip()
+
+    def _verdict(self, result: Sweep) -> str:
         first, *others = result.summary("regret").sorted("mean")
         close = [row["learner"] for row in others if row["low"] <= first["high"]]
         if not others or result.unfinished.rows:

@@ -88,11 +88,11 @@ def chart(
 
 def _state_chart(now: Snapshot, view: str, unlike: Run | None) -> Svg:
     rules: Any = now.rules
-    layout, visits = rules.layout, now.visits.sum(axis=1)
-    learned = np.where(visits > 0, np.fmax.reduce(now.q, axis=1), np.nan)
+    layout, visits, tried = rules.layout, now.visits.sum(axis=1), now.tried.any(axis=1)
+    learned = np.where(tried, np.fmax.reduce(now.q, axis=1), np.nan)
     trained = not isinstance(now, PolicySnapshot)
     if not trained:
-        learned = np.where(visits > 0, now.evaluation.v, np.nan)  # type: ignore[attr-defined]
+        learned = np.where(tried, now.evaluation.v, np.nan)  # type: ignore[attr-defined]
     elif layout.points is not None and len(visits) <= 1500 and not rules.ungraded(now.view):
         best: Any = solve(rules)
         known = zip(layout.labels, best.v.tolist(), visits.tolist(), strict=True)
@@ -102,7 +102,7 @@ def _state_chart(now: Snapshot, view: str, unlike: Run | None) -> Svg:
     title = f"{STATE_VIEWS[view]} after {now.hands:,} episode{'s' * (now.hands != 1)}"
     title = title if trained or now.hands else STATE_VIEWS[view]
     if view == "policy":
-        probs = now.policy.probs * (visits > 0)[:, None]
+        probs = now.policy.probs * tried[:, None]
         return layout.policy(probs, title, learned if layout.rows else None, marked)
     if view == "mistakes":
         return layout.values(evaluate(now.policy, rules).costs, title, "cost", marked)

@@ -35,6 +35,7 @@ class _State:
 
     q: list[float]
     visits: list[int]
+    tried: list[bool]
     choice: int  # the action that it would take
     cost: float  # the regret that this choice causes
     hit_chance: float  # in its Prob table, if it keeps one
@@ -52,7 +53,8 @@ def table_chart(now: Snapshot, view: str, unlike: Snapshot | None, width: float)
     cell_width = min(max((width / panels - 39) // (upcards or 1), 16), 22)
     digits = 3 if not upcards else 2 if cell_width >= 22 else 1
 
-    exact, q, visits = solve(rules).q, now.q.tolist(), now.visits.tolist()
+    exact = solve(rules).q
+    q, visits, tried = now.q.tolist(), now.visits.tolist(), now.tried.tolist()
     choices = _choices(now)
     differs = np.zeros(choices.shape, bool) if unlike is None else _differences(choices, unlike)
     costs = evaluate(now.policy, rules).costs if view == "mistakes" else np.zeros(choices.shape)
@@ -63,7 +65,8 @@ def table_chart(now: Snapshot, view: str, unlike: Snapshot | None, width: float)
         if all(map(math.isnan, values)):
             return None
         hit_chance = 0.0 if now.prob is None else float(now.prob[at][HIT])
-        state = _State(values, visits[total][seen][kind], int(choices[at]), costs[at], hit_chance)
+        counts = visits[total][seen][kind], tried[total][seen][kind]
+        state = _State(values, *counts, int(choices[at]), costs[at], hit_chance)
 
         name = charts.state_name(total, upcard, kind)
         covered = [min(upcard, 10)] if upcard else range(1, 11)
@@ -141,14 +144,14 @@ def _fill_and_text(view: str, state: _State, digits: int) -> tuple[str | None, s
         case "hit" | "stand":
             action = HIT if view == "hit" else STAND
             value = state.q[action]
-            if state.visits[action]:
+            if state.tried[action]:
                 return _value_colour(value), brief(value, digits)
             return None, brief(value, digits) if value else ""
         case "mistakes" if state.cost > NOTHING:
             return _cost_colour(state.cost), letter
-        case "gap" | "policy" if not visits and state.q[state.choice]:
+        case "gap" | "policy" if not any(state.tried) and state.q[state.choice]:
             return None, letter
-        case _ if not visits:
+        case _ if not (visits if view == "visits" else any(state.tried)):
             return None, ""
         case "gap":
             return diverging(state.q[HIT] - state.q[STAND]), letter

@@ -305,3 +305,17 @@ def test_an_answer_that_is_being_checked_is_seeded_and_may_train_and_sweep():
         regret, swept, _ = answer()
     with generators.using(generators.seeded_states(0)):
         assert (np.random.default_rng().random(), regret) == (drawn, swept)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("memory.q, memory.visits", "memory.q, defaultdict(int)", "count in memory.visits"),
+        ("memory.q, memory.visits", "memory.q, Counter()", "count in memory.visits"),
+        ("best_value(q, next_state)", "q[next_state, random.choice([0, 1])]", "rng.choice"),
+        ("best_value(q, next_state)", "q[next_state, None if done else 0]", "the value None"),
+    ],
+)
+def test_what_students_often_write_is_given_advice_in_plain_words(old, new, advice):
+    function = written(old, new, "\nfrom collections import Counter, defaultdict")
+    assert advice in bj.train(function, hands=10).agent.slow_note

@@ -213,7 +213,7 @@ def test_tab_passes_over_a_slider_for_as_long_as_it_does_not_apply(page):
     decay, least = (lab.get_by_role("slider", name=name) for name in ("ε decay", "ε minimum"))
     expect(least).to_be_disabled()
     decay.press("Tab")
-    expect(least).not_to_be_focused()
+    expect(lab.get_by_role("checkbox", name="Explore")).to_be_focused()
     decay.press("ArrowLeft")
     expect(least).to_be_enabled()
     decay.press("Tab")

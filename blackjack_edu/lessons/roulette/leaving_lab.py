@@ -226,6 +226,7 @@ class LeavingLab(Lab):
         history, at = self._moment(result, v)
         then = history[at]
         worth = f"Its greedy policy's exact ev is {format_number(then.ev, 2)} chips a visit."
+        worth = f"{worth} {result.agent.slow_note}".strip()
         if fate(then) == LEAVES:
             return f"Nothing looks better than leaving. {worth}"
         top = int(then.q.argmax())

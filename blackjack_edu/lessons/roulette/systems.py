@@ -56,10 +56,18 @@ class Night:
         if not callable(system):
             raise TypeError(f"A system is a function of (stake, won), not {system!r}.")
         table = np.zeros((2, self.limit + 1), dtype=np.int64)
-        for stake in range(1, self.limit + 1):
-            for won in (False, True):
-                asked = whole(f"The stake after ({stake}, {won})", system(stake, won), 0, 10**12)
-                table[int(won), stake] = min(asked, self.limit)
+        spins = [(stake, won) for stake in range(1, self.limit + 1) for won in (False, True)]
+        answers: dict[tuple[int, bool], int] = {}
+        # Each is asked again, after runs of losses and of wins, to show a counter or a coin.
+        for stake, won in [*spins, *spins[::2] * 3, *spins[1::2] * 3]:
+            asked = whole(f"The stake after ({stake}, {won})", system(stake, won), 0, 10**12)
+            if answers.setdefault((stake, won), asked) != asked:
+                raise ValueError(
+                    f"After ({stake}, {won}) your system staked {answers[stake, won]}, and asked "
+                    f"again it staked {asked}. It must depend only on `stake` and `won`, with no "
+                    "counter and no random choice."
+                )
+            table[int(won), stake] = min(asked, self.limit)
         return table
 
 

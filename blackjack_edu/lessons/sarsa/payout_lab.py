@@ -24,13 +24,14 @@ from blackjack_edu.games.arguments import whole
 from blackjack_edu.labs.calls import Call
 from blackjack_edu.labs.controls import Choice, Scenario, Seed, Slider, Values, log_steps, steps
 from blackjack_edu.labs.lab import Lab
-from blackjack_edu.labs.learners import own_controls, own_settings
+from blackjack_edu.labs.learners import own_controls, own_settings, slow_agent
 from blackjack_edu.learners.algorithm import Learner
 from blackjack_edu.learners.settings import make_settings
 from blackjack_edu.plots.tables import table_chart
 
 BALANCE = 1000
 HANDS_IN_BLOCK = 1000
+UNCOMPILED_BLOCKS = 20  # a thousand would take minutes in plain Python
 
 
 class Payouts(NamedTuple):
@@ -177,6 +178,8 @@ class PayoutLab(Lab):
 
     def compute(self, v: Values) -> Call:
         settings = {"alpha": v.alpha, "gamma": v.gamma, **own_settings(v.learner, v)}
+        if slow_agent([v.learner], SIX_DECK_RULES):
+            settings["blocks"] = UNCOMPILED_BLOCKS
         return Call(payouts, v.learner, seed=v.seed, **settings).by(iter_payouts)
 
     def draw(self, result: Payouts, v: Values) -> list[Svg]:
@@ -189,4 +192,6 @@ class PayoutLab(Lab):
         return [column(scores, curve, gap=4), table]
 
     def caption(self, result: Payouts, v: Values) -> str:
+        if slow := slow_agent([v.learner], SIX_DECK_RULES):
+            return f"It plays only {UNCOMPILED_BLOCKS} blocks. {slow.slow_note}"
         return "It plays from six decks, and is graded on an endless deck."

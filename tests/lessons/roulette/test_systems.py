@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from itertools import product
 
@@ -54,3 +55,16 @@ def test_simulated_nights_agree_with_the_solver():
 def test_what_cannot_be_played_or_followed_is_refused(system, night, words):
     with pytest.raises((TypeError, ValueError), match=words):
         prospects(system, Night(**night))
+
+
+def test_a_system_with_a_counter_or_a_coin_gets_no_exact_result():
+    place, coin = [0], random.Random(0)
+
+    def fibonacci(stake, won):
+        place[0] = max(place[0] - 2, 0) if won else min(place[0] + 1, 5)
+        return [1, 1, 2, 3, 5, 8][place[0]]
+
+    for system in fibonacci, lambda stake, won: coin.choice([1, 2, 5]):
+        for limit in 1, 100:
+            with pytest.raises(ValueError, match="depend only on `stake` and `won`"):
+                prospects(system, Night(limit=limit))
