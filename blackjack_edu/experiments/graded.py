@@ -13,7 +13,7 @@ from gymnasium.utils import RecordConstructorArgs
 
 from blackjack_edu.draw.axes import Axis
 from blackjack_edu.draw.curves import Line, plot
-from blackjack_edu.draw.svg import Svg, column, row
+from blackjack_edu.draw.svg import Svg, column, row, text_width
 from blackjack_edu.exact.results import Evaluation, Mistakes
 from blackjack_edu.experiments.history import History, PolicySnapshot
 from blackjack_edu.games.arguments import MAX_HANDS, whole
@@ -126,13 +126,17 @@ class Graded(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         title = f"Regret{rules.grade_note} {now.regret:.5f} after {now.hands:,} {rules.unit}"
         picture: Any = rules.picture(now.policy, f"Its policy now{now.policy.unvisited_note}")
         beside = picture and picture.width <= 560 and picture.height >= 200
+        size = 560, 240
+        if beside:
+            width = max(min(824 - picture.width, 480), text_width(title, 13))
+            size = round(width), min(round(picture.height), 360)
         curve = plot(
             Line(history.hands, history.regret),
             x=Axis(f"{rules.unit} played", log=len(history) > 1),
             y=Axis(f"regret, in {rules.reward_unit} {rules.per_episode}", 0),
             title=title,
             alt=f"{title}. At the first grade it was {history.regret[0]:.5f}.",
-            size=(340, min(round(picture.height), 360)) if beside else (560, 240),
+            size=size,
         )
         return (row if beside else column)(curve, picture) if picture else curve
 

@@ -88,7 +88,7 @@ def chart(
 
 def _state_chart(now: Snapshot, view: str, unlike: Run | None) -> Svg:
     rules: Any = now.rules
-    layout, visits, tried = rules.layout, now.visits.sum(axis=1), now.tried.any(axis=1)
+    layout, visits, tried = rules.layout, now.visits.sum(axis=1), now.tried.sum(axis=1) > 0
     learned = np.where(tried, np.fmax.reduce(now.q, axis=1), np.nan)
     trained = not isinstance(now, PolicySnapshot)
     if not trained:
