@@ -6,10 +6,8 @@ import numpy as np
 
 from blackjack_edu.nets.activations import Array
 
-CHANGE = 1e-6
 
-
-def numerical_gradient(loss: Callable[[], float], params: Array) -> Array:
+def numerical_gradient(loss: Callable[[], float], params: Array, nudge: float = 1e-6) -> Array:
     """Change each number in `params` a little each way, and see how `loss()` changes."""
     if params.dtype != np.float64:
         raise ValueError(
@@ -19,10 +17,10 @@ def numerical_gradient(loss: Callable[[], float], params: Array) -> Array:
     for index in np.ndindex(params.shape):
         kept = params[index]
         try:
-            params[index] = kept + CHANGE
+            params[index] = kept + nudge
             above = loss()
-            params[index] = kept - CHANGE
-            gradient[index] = (above - loss()) / (2 * CHANGE)
+            params[index] = kept - nudge
+            gradient[index] = (above - loss()) / (2 * nudge)
         finally:
             params[index] = kept
     return gradient

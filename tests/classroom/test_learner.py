@@ -1,13 +1,12 @@
 """What a student is told of a learner whose updates never reach its table in time."""
 
 import inspect
-from collections import Counter
 
 import pytest
 
 from blackjack_edu.classroom.attempt import attempt
 from blackjack_edu.classroom.checker import exercises_of
-from blackjack_edu.learners import monte_carlo, q_learning
+from blackjack_edu.learners import monte_carlo
 
 
 @pytest.mark.parametrize(
@@ -24,12 +23,3 @@ def test_a_table_that_stands_still_is_named_as_the_fault(old, new, said):
     exercise = exercises_of("04")["my_monte_carlo"]
     feedback = attempt(exercise, {exercise.name: cell["monte_carlo"]})
     assert not feedback.done and said in feedback.message
-
-
-def test_a_count_that_outlasts_a_run_is_named_as_the_fault():
-    source = inspect.getsource(q_learning).replace("memory.q, memory.visits", "memory.q, COUNTS")
-    cell = {"COUNTS": Counter()}
-    exec(source, cell)
-    exercise = exercises_of("05")["my_q_learning"]
-    feedback = attempt(exercise, {exercise.name: cell["q_learning"]})
-    assert feedback.mistake.name == "It remembers earlier runs"

@@ -74,6 +74,13 @@ def with_bools(game, memory, settings, hands, rng, optimism=0.0):
             state = after
 
 
+COUNTS = defaultdict(Counter)
+
+
+def with_global_counts(game, memory, settings, hands, rng):
+    learner()(game, memory._replace(visits=COUNTS), settings, hands, rng)
+
+
 def with_a_dictionary(game, memory, settings, hands, rng):
     q, n = defaultdict(list, enumerate(memory.q.tolist())), np.zeros(memory.q.shape)
     for hand in range(hands):
@@ -179,6 +186,7 @@ WRONG = {
         ),
         "α is always 1/n": learner(alpha=lambda settings, n: 1 / n),
         "The visits are not counted": learner(alpha=lambda settings, n: step_size(settings, 1)),
+        "It remembers earlier runs": with_global_counts,
         "α before the count": learner(alpha=lambda settings, n: step_size(settings, n - 1)),
         "Exploring always takes the other action": learner(chance=lambda epsilon: 2 * epsilon),
         "Playing on after the end": never_stops,
