@@ -183,8 +183,10 @@ def learner(
                 mistake = diagnose([record for record, _ in reversed(played)], models)
                 if not mistake and len(played) > 1 and not np.isfinite(record.table).all():
                     mistake = COUNTED_LATE.name
-                if not close(Recording(answer, Rules(), *trial).table, record.table):
-                    mistake = mistake or OUTSIDE_COUNTS.name
+                if not mistake and not close(
+                    Recording(answer, Rules(), *trial).table, record.table
+                ):
+                    mistake = OUTSIDE_COUNTS.name
                 raise NotYet(wrong_update(record, update), mistake)
         if epsilon_greedy:
             check_choices(played)

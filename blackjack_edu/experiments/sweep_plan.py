@@ -15,7 +15,6 @@ from blackjack_edu.games.game import as_rules
 from blackjack_edu.games.views import USUAL_VIEW
 
 MAX_RUNS = 100_000
-_TOO_MANY = f"A sweep makes at most {MAX_RUNS:,} runs. Split this one up."
 
 _SHARED: dict[str, Any] = {"view": USUAL_VIEW, "initial_q": None}  # what every learner takes
 _LENGTHS = "hands", "episodes"
@@ -54,30 +53,27 @@ def plan(
 
     jobs: list[Job] = []
     for label, own, game in pairings:
-        for arguments, cells in _mixes(own | {"rules": game}, settings, length):
-            if len(jobs) + len(seeds) > MAX_RUNS:
-                raise ValueError(_TOO_MANY)
+        usual = _SHARED | _renamed(defaults(own["learner"], game), length)
+        shared = {name: v for name, v in _renamed(settings, length).items() if name in usual}
+        given = shared | _renamed(own, length) | {"rules": game}
+        options = {name: _choices(name, value, usual.get(name)) for name, value in given.items()}
+        if len(jobs) + len(seeds) * math.prod(map(len, options.values())) > MAX_RUNS:
+            raise ValueError(f"A sweep makes at most {MAX_RUNS:,} runs. Split this one up.")
+        for arguments, cells in _mixes(options, usual, length):
             row = {"learner": label} | {name: as_scalar(cells.get(name)) for name in columns}
             jobs += [Job(arguments | {"seed": seed}, row | {"seed": seed}) for seed in seeds]
     return jobs
 
 
 def _mixes(
-    own: dict[str, Any], settings: Mapping[str, Any], length: str
+    options: dict[str, list[Any]], usual: dict[str, Any], length: str
 ) -> Iterator[tuple[dict[str, Any], Row]]:
     """Each mix of one learner's settings: as arguments for `train`, and as a table shows it."""
-    usual = _SHARED | _renamed(defaults(own["learner"], own["rules"]), length)
-    given = {name: v for name, v in _renamed(settings, length).items() if name in usual}
-    given |= _renamed(own, length)
-    options = {name: _choices(name, value, usual.get(name)) for name, value in given.items()}
-    if math.prod(map(len, options.values())) > MAX_RUNS:
-        raise ValueError(_TOO_MANY)
-
     for values in itertools.product(*options.values()):
         arguments = dict(zip(options, values, strict=True))
         cells = usual | {name: v for name, v in arguments.items() if v is not None}
         cells[length] = whole(length, cells[length], 0, MAX_HANDS)
-        cells["graded"] = own["rules"].grade_note.strip() or "exactly"
+        cells["graded"] = arguments["rules"].grade_note.strip() or "exactly"
         if np.ndim(table := cells["initial_q"]):  # too large for a cell, so it gets a number
             place = [id(option) for option in options["initial_q"]].index(id(table))
             cells["initial_q"] = f"table {place + 1}"

@@ -38,7 +38,6 @@ from blackjack_edu.labs.learners import (
 )
 from blackjack_edu.learners.algorithm import Learner
 from blackjack_edu.plots import learning as plots
-from blackjack_edu.plots.learning import views_of
 
 WIDTH, CHART_WIDTH, CHART_HEIGHT = 840, 520, 320
 
@@ -259,7 +258,7 @@ def controls_for(
     learner: str | Learner, rules: AnyRules, usual: dict[str, Any], given: dict[str, Any]
 ) -> dict[str, Control]:
     """Every control that this learner and this game have a use for."""
-    menu, views = learner_menu(learner), views_of(rules)
+    menu, views = learner_menu(learner), plots.views_of(rules)
     controls = {n: c for n, c in CONTROLS.items() if rules.has_views or n not in FOR_VIEWS}
     tip = "How long it trains. Train more adds as much again."
     controls |= length_slider(rules, usual[rules.length_name], 100_000_000, tip)

@@ -57,16 +57,18 @@ class Night:
             raise TypeError(f"A system is a function of (stake, won), not {system!r}.")
         table = np.zeros((2, self.limit + 1), dtype=np.int64)
         spins = [(stake, won) for stake in range(1, self.limit + 1) for won in (False, True)]
-        answers: dict[tuple[int, bool], int] = {}
+        answers = {
+            spin: whole(f"The stake after {spin}", system(*spin), 0, 10**12) for spin in spins
+        }
         # Each is asked again, after runs of losses and of wins, to show a counter or a coin.
-        for stake, won in [*spins, *spins[::2] * 3, *spins[1::2] * 3]:
-            asked = whole(f"The stake after ({stake}, {won})", system(stake, won), 0, 10**12)
-            if answers.setdefault((stake, won), asked) != asked:
+        for spin in spins[::2] * 3 + spins[1::2] * 3:
+            if (again := system(*spin)) != answers[spin]:
                 raise ValueError(
-                    f"After ({stake}, {won}) your system staked {answers[stake, won]}, and asked "
-                    f"again it staked {asked}. It must depend only on `stake` and `won`, with no "
-                    "counter and no random choice."
+                    f"After {spin} your system staked {answers[spin]}, and asked again it staked "
+                    f"{again}. It must depend only on `stake` and `won`, with no counter and no "
+                    "random choice."
                 )
+        for (stake, won), asked in answers.items():
             table[int(won), stake] = min(asked, self.limit)
         return table
 

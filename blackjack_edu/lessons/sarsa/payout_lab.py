@@ -192,6 +192,6 @@ class PayoutLab(Lab):
         return [column(scores, curve, gap=4), table]
 
     def caption(self, result: Payouts, v: Values) -> str:
-        if slow := slow_agent([v.learner], SIX_DECK_RULES):
+        if "blocks" in self.line.settings and (slow := slow_agent([v.learner], SIX_DECK_RULES)):
             return f"It plays only {UNCOMPILED_BLOCKS} blocks. {slow.slow_note}"
         return "It plays from six decks, and is graded on an endless deck."
